@@ -32,6 +32,7 @@
       <exclusions><exclusion><groupId>org.apache.spark</groupId><artifactId>spark-core_2.13</artifactId></exclusion></exclusions>
     </dependency>
     <dependency><groupId>dev.freshet</groupId><artifactId>freshet-testkit</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId></dependency>
   </dependencies>
 
   <build>

@@ -16,6 +16,7 @@
   <dependencies>
     <dependency><groupId>dev.freshet</groupId><artifactId>freshet-core</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId></dependency>
   </dependencies>
 
   <build>

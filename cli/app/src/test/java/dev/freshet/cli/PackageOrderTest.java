@@ -50,6 +50,7 @@ final class PackageOrderTest {
             "stream.internal.environment",
             "stream.internal.graph",
             "stream.internal.operator",
+            "stream.internal.table",
             "stream.internal.monitor",
             "stream.internal.runtime",
             "stream",

@@ -38,8 +38,14 @@ public interface SourceReader<T> extends AutoCloseable {
      */
     List<Slice<T>> plan(Map<String, String> positions, PlanContext context) throws Exception;
 
-    /** Whether the positions have reached the end that the input had at {@link #start}. */
+    /** Whether the positions have reached the end that the input had at {@link #start}, or at the last {@link #noteEnds}. */
     boolean hasCaughtUp(Map<String, String> positions);
+
+    /**
+     * Finds where the input ends now, for {@link #hasCaughtUp}. It is called for a source that is read first, whenever the other
+     * sources have input. A reader that does nothing here is read first only at a start and after an outage.
+     */
+    default void noteEnds() throws Exception {}
 
     /** Every partition that is being read, and how far it is behind. Called from any thread; must not block. */
     Map<String, Progress> progress();

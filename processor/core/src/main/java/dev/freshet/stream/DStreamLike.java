@@ -6,6 +6,7 @@ import dev.freshet.function.Fn2;
 import dev.freshet.function.TimeFn;
 import dev.freshet.function.VoidFn;
 import dev.freshet.function.VoidFn2;
+import dev.freshet.rdd.Joined;
 import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.PairRdd;
@@ -19,11 +20,15 @@ import dev.freshet.stream.internal.graph.TransformNode;
 import dev.freshet.stream.internal.graph.WatermarkNode;
 import dev.freshet.stream.internal.operator.ReducedWindowNode;
 import dev.freshet.stream.internal.operator.WindowSpec;
+import dev.freshet.stream.internal.table.AsOfJoinNode;
+import dev.freshet.stream.internal.table.LookupNode;
+import dev.freshet.stream.internal.table.Pairing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -196,6 +201,57 @@ public abstract sealed class DStreamLike<T extends @Nullable Object, R extends R
             long limit = WatermarkNode.futureAfter(node.services, batch);
             return rddIn(batch).filter(record -> time.millis(record) > limit);
         }));
+    }
+
+    /**
+     * Gives each record the table's row for its key, as that is after the record's own batch. A record with no row, or with a null
+     * key, is dropped. It stores nothing, and no record is joined again when the table changes.
+     */
+    public <K, W> DStream<Joined<T, W>> tableJoin(Table<K, W> table, Fn<? super T, ? extends @Nullable K> key) {
+        return new DStream<>(
+                graph, new LookupNode<>(Origin.capture("tableJoin"), node, table.relation, key, Pairing.inner()));
+    }
+
+    /** A {@link #tableJoin} that keeps the records with no row. */
+    public <K, W> DStream<Joined<T, Optional<W>>> leftOuterTableJoin(
+            Table<K, W> table, Fn<? super T, ? extends @Nullable K> key) {
+        return new DStream<>(
+                graph,
+                new LookupNode<>(Origin.capture("leftOuterTableJoin"), node, table.relation, key, Pairing.leftOuter()));
+    }
+
+    /** Takes each record as a row's version from its time on, for {@link #asOfJoin}. A null value says that the row is deleted. */
+    public <K, W> Versions<K, W> versions(TimeFn<? super T> time, Fn<? super T, Pair<K, @Nullable W>> version) {
+        return new Versions<>(narrow(
+                "versions",
+                rdd -> rdd.mapToPair(record -> AsOfJoinNode.version(time.millis(record), version.call(record)))));
+    }
+
+    /**
+     * Gives each record the last version of its key's row at or before the record's time, and drops it if there is none. Both
+     * streams need a watermark, and a record waits until the slower one has passed its time. Late records are dropped. Late
+     * versions are kept, but correct nothing.
+     */
+    public <K, W> DStream<Joined<T, W>> asOfJoin(
+            String name, TimeFn<? super T> time, Versions<K, W> versions, Fn<? super T, ? extends @Nullable K> key) {
+        return new DStream<>(
+                graph,
+                AsOfJoinNode.of(Origin.capture("asOfJoin"), name, node, time, key, versions.node, Pairing.inner()));
+    }
+
+    /** An {@link #asOfJoin} that keeps the records with no version. */
+    public <K, W> DStream<Joined<T, Optional<W>>> leftOuterAsOfJoin(
+            String name, TimeFn<? super T> time, Versions<K, W> versions, Fn<? super T, ? extends @Nullable K> key) {
+        return new DStream<>(
+                graph,
+                AsOfJoinNode.of(
+                        Origin.capture("leftOuterAsOfJoin"),
+                        name,
+                        node,
+                        time,
+                        key,
+                        versions.node,
+                        Pairing.leftOuter()));
     }
 
     /** Commits each batch to a sink, exactly once. The checkpoint and the sink's marker know it by the name. */

@@ -30,6 +30,8 @@ import dev.freshet.stream.internal.operator.ReducedWindowNode;
 import dev.freshet.stream.internal.operator.RunningReduceNode;
 import dev.freshet.stream.internal.operator.UpdateStateNode;
 import dev.freshet.stream.internal.operator.WindowNode;
+import dev.freshet.stream.internal.table.ChangelogNode;
+import dev.freshet.stream.internal.table.TotalsNode;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -114,7 +116,7 @@ public final class PairDStream<K extends @Nullable Object, V extends @Nullable O
         return joined("cogroup", other, (mine, theirs) -> mine.cogroup(theirs));
     }
 
-    /** Joins records of the same batch only. To join across batches, use {@link #intervalJoin}. */
+    /** Joins records of the same batch only. To join across batches, use {@link #tableJoin}, {@link Table#join} or {@link #intervalJoin}. */
     public <W extends @Nullable Object> PairDStream<K, Joined<V, W>> join(PairDStream<K, W> other) {
         return joined("join", other, (mine, theirs) -> mine.join(theirs));
     }
@@ -227,6 +229,27 @@ public final class PairDStream<K extends @Nullable Object, V extends @Nullable O
                         .results());
     }
 
+    // Tables.
+
+    /** The table of each key's last value. A null value deletes its key, and a null key fails the job. */
+    public Table<K, V> toTable(String name) {
+        return new Table<>(graph, new ChangelogNode<>(Origin.capture("toTable"), name, node));
+    }
+
+    /**
+     * The table of each key's total, as {@link #runningReduce} keeps it, whose state it takes over under the same name. A null
+     * value removes the total, and later values begin a new one.
+     */
+    public Table<K, V> reduceToTable(String name, Fn2<V, V, V> reduce) {
+        return new Table<>(graph, new TotalsNode<>(Origin.capture("reduceToTable"), name, node, reduce, 0));
+    }
+
+    /** The same, and a total is also removed when its key has had no input for so much batch time. */
+    public Table<K, V> reduceToTable(String name, Fn2<V, V, V> reduce, Duration ttl) {
+        Origin origin = Origin.capture("reduceToTable");
+        return new Table<>(graph, new TotalsNode<>(origin, name, node, reduce, Times.positive("ttl", ttl, origin)));
+    }
+
     // Event time.
 
     /** See {@link DStream#withWatermark}. */
@@ -285,8 +308,8 @@ public final class PairDStream<K extends @Nullable Object, V extends @Nullable O
                 new IntervalJoinNode<>(
                         origin,
                         name,
-                        LatenessNode.onTimeSide(origin, name, node, time),
-                        LatenessNode.onTimeSide(origin, name, other.node, otherTime),
+                        LatenessNode.onTimeSide(origin, name, node, pair -> time.millis(pair.value())),
+                        LatenessNode.onTimeSide(origin, name, other.node, pair -> otherTime.millis(pair.value())),
                         logic));
     }
 

@@ -10,12 +10,14 @@ import dev.freshet.metrics.Counter;
 import dev.freshet.rdd.Broadcast;
 import dev.freshet.rdd.FreshetContext;
 import dev.freshet.rdd.Origin;
+import dev.freshet.rdd.Pair;
 import dev.freshet.stream.internal.environment.JobServices;
 import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.ReferenceData;
 import dev.freshet.stream.internal.graph.SourceNode;
 import dev.freshet.stream.internal.graph.Times;
 import dev.freshet.stream.internal.runtime.JobDefinition;
+import dev.freshet.stream.internal.table.ChangelogNode;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -53,11 +55,26 @@ public final class StreamContext {
 
     /** Reads a source. The checkpoint keeps its positions under the name. */
     public <T extends @Nullable Object> DStream<T> read(String name, Source<T> source) {
-        Origin origin = Origin.capture("read");
+        return new DStream<>(graph, source(Origin.capture("read"), name, source, false));
+    }
 
-        return new DStream<>(
-                graph,
-                new SourceNode<>(services, origin, name, services.environment().source(name, source)));
+    /**
+     * Reads a source ahead of those that {@link #read} adds: no record of theirs is processed before all that this source held when
+     * that record was found. So they meet a table that is up to date, and they wait while this source is away.
+     */
+    public <T extends @Nullable Object> DStream<T> readFirst(String name, Source<T> source) {
+        return new DStream<>(graph, source(Origin.capture("readFirst"), name, source, true));
+    }
+
+    /** The table of a changelog: {@link #readFirst} and {@link PairDStream#toTable} under one name. A null value deletes its key. */
+    public <K, V> Table<K, V> table(String name, Source<Pair<K, @Nullable V>> changelog) {
+        Origin origin = Origin.capture("table");
+        return new Table<>(graph, new ChangelogNode<>(origin, name, source(origin, name, changelog, true)));
+    }
+
+    private <T extends @Nullable Object> SourceNode<T> source(
+            Origin origin, String name, Source<T> source, boolean isFirst) {
+        return new SourceNode<>(services, origin, name, services.environment().source(name, source), isFirst);
     }
 
     /**

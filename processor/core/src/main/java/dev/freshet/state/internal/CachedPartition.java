@@ -68,6 +68,9 @@ final class CachedPartition implements AutoCloseable {
             throw lost();
         }
         StateStore current = store;
+        if (current != null && version == wanted) {
+            return current; // A look-up comes after the step, whose delta must stay held back.
+        }
         long reached = version;
         version = EMPTY; // Until the end, lest a failure leave half a delta in a store that is trusted.
         // A delta held back by a computation that lost, or by a batch that was discarded, has another token.

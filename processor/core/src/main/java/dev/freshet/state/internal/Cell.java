@@ -50,6 +50,12 @@ public final class Cell<K, S, R> {
         return (K) key;
     }
 
+    /** The key as it first came. One that equals it may be spelled otherwise, and would then sort otherwise. */
+    @SuppressWarnings({"unchecked", "NullAway"}) // A key is null only if K allows it.
+    public K storedKey() {
+        return stored == null || !keyRow.isLoose() ? key() : (K) rows.key(stored);
+    }
+
     /** The watermark for an event-time operator, otherwise the batch's time. */
     public long now() {
         return now;
@@ -74,6 +80,12 @@ public final class Cell<K, S, R> {
     public void set(S next) {
         value = rows.pack(requireNonNull(next, "state cannot be null"));
         isValueSet = true;
+    }
+
+    /** Whether the value's bytes differ from those that the batch began with. */
+    public boolean isChanged() {
+        return isValueSet
+                && (value == null || stored == null ? (value == null) != (stored == null) : !stored.hasValue(value));
     }
 
     /** Removes the value, the timer and the maps. */
@@ -117,6 +129,10 @@ public final class Cell<K, S, R> {
 
     public void emit(R output) {
         delta.emit(output);
+    }
+
+    public Codec codec() {
+        return codec;
     }
 
     /** A deep copy, or the object itself if it cannot change. */

@@ -6,10 +6,12 @@ import dev.freshet.rdd.Pair;
 import dev.freshet.state.StateMap;
 import dev.freshet.state.internal.row.Element;
 import dev.freshet.state.internal.row.RowCodec;
+import dev.freshet.state.internal.row.SortKey;
+import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** One of a key's maps. Operators have a few more methods than jobs. */
+/** One of a key's maps. Operators have a few more methods than jobs, and may give sort keys of their own as {@code byte[]}. */
 public final class ElementMap<E, V> implements StateMap<E, V> {
     private final Elements elements;
     private final RowCodec codec;
@@ -105,12 +107,21 @@ public final class ElementMap<E, V> implements StateMap<E, V> {
     }
 
     private byte[] sortKey(E element) {
+        if (element instanceof byte[] own && type == byte[].class) {
+            byte[] sortKey = Arrays.copyOf(prefix, prefix.length + own.length);
+            System.arraycopy(own, 0, sortKey, prefix.length, own.length);
+            return sortKey;
+        }
         return SortKey.encode(prefix, requireNonNull(element, "A map's element cannot be null."), type);
     }
 
     @SuppressWarnings("unchecked") // It was put as such.
     private E elementOf(Element element) {
-        return (E) requireNonNull(SortKey.decode(element.sortKey(), prefix.length, type));
+        byte[] sortKey = element.sortKey();
+        return (E)
+                (type == byte[].class
+                        ? Arrays.copyOfRange(sortKey, prefix.length, sortKey.length)
+                        : requireNonNull(SortKey.decode(sortKey, prefix.length, type)));
     }
 
     @SuppressWarnings("unchecked")

@@ -123,11 +123,24 @@ public final class KeyedState<R> implements AutoCloseable {
 
     /** Adds a batch to the lineage and returns its outputs. */
     public <K, V, S> Rdd<R> next(KeyedInput<K, V> input, StateStep<K, V, S, R> step) {
-        StateRdd<K, V, S, R> deltas =
-                new StateRdd<>(input.route(id, files.size()), history, id, version + 1, step, config, data);
+        StateRdd<K, V, S, R> deltas = new StateRdd<>(input.route(id, files.size()), history, accepted(), step, data);
         deltas.setName(name).persist(StorageLevel.MEMORY_AND_DISK);
         computing = deltas;
         return new OutputsRdd<>(deltas, step.logic().emitsChanges());
+    }
+
+    /** Gives each probe the value that its key has after the batch under way. It stores nothing. */
+    public <K, T, S> Rdd<Match<K, T, S>> lookUp(Rdd<Pair<K, T>> probes, Origin call) {
+        return new LookupRdd<>(RoutingRdd.ofPairs(probes, call, id, files.size()), computing, history, accepted());
+    }
+
+    private StateVersion accepted() {
+        return new StateVersion(id, version, config);
+    }
+
+    /** Whether the state was empty when it was loaded, and has taken no batch since. */
+    public boolean isBlank() {
+        return version == 0 && totals.keys() == 0;
     }
 
     /**

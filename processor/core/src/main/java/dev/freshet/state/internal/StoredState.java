@@ -7,6 +7,7 @@ import dev.freshet.rdd.TaskContext;
 import dev.freshet.state.internal.row.Row;
 import dev.freshet.state.internal.row.RowCodec;
 import dev.freshet.state.internal.row.RowFiles;
+import dev.freshet.state.internal.row.SortKey;
 import java.io.Serializable;
 import java.util.Optional;
 import java.util.Set;

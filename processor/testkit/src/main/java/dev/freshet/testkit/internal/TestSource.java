@@ -111,9 +111,10 @@ public final class TestSource {
             return slices;
         }
 
+        /** What is planned counts, since a batch reads all of it. So sources that are read first need no batch of their own. */
         @Override
         public boolean hasCaughtUp(Map<String, String> positions) {
-            return logs.stream().allMatch(log -> position(log, positions) == log.end());
+            return logs.stream().allMatch(log -> log.planned == log.end());
         }
 
         @Override

@@ -36,10 +36,14 @@ public interface KeyedInput<K extends @Nullable Object, C extends @Nullable Obje
     /** Like {@code groupByKey}. Grouping before the shuffle would not make it smaller. */
     static <K extends @Nullable Object, V extends @Nullable Object> KeyedInput<K, List<V>> grouping(
             Rdd<Pair<K, V>> pairs, Origin origin) {
-        RoutingRdd.Source<Pair<K, V>, V> source =
-                (input, codec, task, output) -> input.forEachRemaining(new KeyPacker<>(codec, origin, output));
         return (state, partitions) -> new CombinedRdd<V, List<V>>(
-                RoutingRdd.shuffle(pairs, state, partitions, source), state, codec -> Aggregator.grouping(origin));
+                RoutingRdd.ofPairs(pairs, origin, state, partitions), state, codec -> Aggregator.grouping(origin));
+    }
+
+    /** Like {@link #grouping}, but a key's values need not fit in memory. The operator must read them once, to their end. */
+    static <K extends @Nullable Object, V> KeyedInput<K, Iterable<V>> streaming(Rdd<Pair<K, V>> pairs, Origin origin) {
+        return (state, partitions) ->
+                new StreamedGroupsRdd<>(RoutingRdd.ofPairs(pairs, origin, state, partitions), state);
     }
 
     private static <K, V, C> KeyedInput<K, C> combining(Rdd<Pair<K, V>> pairs, Aggregator<V, C> aggregator) {

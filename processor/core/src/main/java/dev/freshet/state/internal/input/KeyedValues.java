@@ -33,6 +33,13 @@ public record KeyedValues<V>(Rows keys, List<V> values) {
             add(key);
         }
 
+        /** For a value that must be used before the next is made. */
+        void handOn(Row key, V value) {
+            values.add(value);
+            keys.add(key);
+            flush();
+        }
+
         /** For rows that move by themselves. */
         void add(Row row) {
             keys.add(row);

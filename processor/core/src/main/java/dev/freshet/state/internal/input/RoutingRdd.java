@@ -1,5 +1,6 @@
 package dev.freshet.state.internal.input;
 
+import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.PairRdd;
 import dev.freshet.rdd.Partition;
@@ -37,6 +38,14 @@ public final class RoutingRdd<T, V> extends PairRdd<Integer, KeyedValues<V>> {
             Rdd<T> parent, UUID state, int partitions, Source<T, V> source) {
         RoutingRdd<T, V> routed = new RoutingRdd<>(parent, state, partitions, source);
         return routed.partitionBy(routed.target); // A number is its own hash.
+    }
+
+    /** Each pair in the partition of its key, which is packed. Nothing is combined. */
+    public static <K, V> PairRdd<Integer, KeyedValues<V>> ofPairs(
+            Rdd<Pair<K, V>> pairs, Origin origin, UUID state, int partitions) {
+        Source<Pair<K, V>, V> source =
+                (input, codec, task, output) -> input.forEachRemaining(new KeyPacker<>(codec, origin, output));
+        return shuffle(pairs, state, partitions, source);
     }
 
     @Override

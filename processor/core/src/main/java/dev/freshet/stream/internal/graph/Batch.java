@@ -64,7 +64,7 @@ public final class Batch implements AutoCloseable {
     }
 
     /** What closes windows and fires timers. It is {@link Watermarks#NONE} until one is known. */
-    long watermark(Node<?> node) {
+    public long watermark(Node<?> node) {
         return context.watermarks().getOrDefault(requireNonNull(node.watermarkKey()), Watermarks.NONE);
     }
 

@@ -60,7 +60,7 @@ public final class Graph {
 
     private static void use(Node<?> node) {
         if (node.consumers++ == 0) {
-            node.parents.forEach(Graph::use);
+            node.inputs().forEach(Graph::use);
         }
     }
 
@@ -70,10 +70,10 @@ public final class Graph {
         if (declared.contains(node)) {
             return;
         }
-        if (node.parents.stream().anyMatch(parent -> !parent.services.equals(services))) {
+        if (node.inputs().stream().anyMatch(parent -> !parent.services.equals(services))) {
             throw node.origin.misuse("is given a stream of another job. Make all streams from one StreamContext.");
         }
-        node.parents.forEach(this::add);
+        node.inputs().forEach(this::add);
         if (node instanceof SourceNode<?> source) {
             claim("source", source.name, node.origin);
         } else if (node instanceof StateNode<?, ?, ?, ?> state) {

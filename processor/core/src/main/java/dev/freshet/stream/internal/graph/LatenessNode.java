@@ -92,18 +92,13 @@ public final class LatenessNode<T extends @Nullable Object> extends ReportingNod
     /** The only input of an operator. It goes by the operator's own watermark, which no upgrade sets back. */
     public static <K, V> Node<Pair<K, V>> onTime(
             Origin origin, String operator, Node<Pair<K, V>> input, TimeFn<V> time) {
-        return onTime(origin, operator, input, time, Watermarks.keyOfState(operator));
+        return new LatenessNode<>(
+                origin, input, pair -> time.millis(pair.value()), Watermarks.keyOfState(operator), operator);
     }
 
     /** One input of a join. It goes by its own watermark, as {@link #late} does, and not by the slower side's. */
-    public static <K, V> Node<Pair<K, V>> onTimeSide(
-            Origin origin, String operator, Node<Pair<K, V>> input, TimeFn<V> time) {
-        return onTime(origin, operator, input, time, Watermarks.keyOf(input));
-    }
-
-    private static <K, V> Node<Pair<K, V>> onTime(
-            Origin origin, String operator, Node<Pair<K, V>> input, TimeFn<V> time, String key) {
-        return new LatenessNode<>(origin, input, pair -> time.millis(pair.value()), key, operator);
+    public static <T> Node<T> onTimeSide(Origin origin, String operator, Node<T> input, TimeFn<? super T> time) {
+        return new LatenessNode<>(origin, input, time, Watermarks.keyOf(input), operator);
     }
 
     @Override

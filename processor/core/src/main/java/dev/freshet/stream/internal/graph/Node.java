@@ -6,6 +6,7 @@ import dev.freshet.stream.internal.environment.JobServices;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One stream of the graph: it says how a batch's RDD is made from its parents', and when it needs a batch. */
@@ -37,6 +38,15 @@ public abstract class Node<T extends @Nullable Object> {
         if (parents.stream().allMatch(Node::hasWatermark)) {
             parents.forEach(parent -> watermarkSources.addAll(parent.watermarkSources()));
         }
+    }
+
+    /** The streams of tables in which this one looks rows up. Unlike its parents, they pass on neither slide nor watermark. */
+    public List<Node<?>> lookedUp() {
+        return List.of();
+    }
+
+    final List<Node<?>> inputs() {
+        return Stream.concat(parents.stream(), lookedUp().stream()).toList();
     }
 
     /** How many nodes and outputs read this one. It is known once the graph is finished. */

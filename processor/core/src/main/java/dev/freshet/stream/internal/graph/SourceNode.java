@@ -26,13 +26,17 @@ import org.jspecify.annotations.Nullable;
 public final class SourceNode<T extends @Nullable Object> extends ReportingNode<T, Range> {
     public final String name;
     public final Source<T> source;
+    /** Whether the other sources' records wait for those that this one held before them. */
+    final boolean isFirst;
+
     private volatile @Nullable SourceReader<T> reader;
     private volatile Map<String, Progress> lastProgress = Map.of();
 
-    public SourceNode(JobServices services, Origin origin, String name, Source<T> source) {
+    public SourceNode(JobServices services, Origin origin, String name, Source<T> source, boolean isFirst) {
         super(services, origin, List.of());
         this.name = name;
         this.source = source;
+        this.isFirst = isFirst;
     }
 
     public Config config() {
@@ -63,6 +67,17 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
                 .<Slice<?>>map(range -> ask(
                         open -> open.replay(Range.of(range.partition(), range.from(), range.until(), range.records()))))
                 .toList();
+    }
+
+    void noteEnds() {
+        ask(open -> {
+            open.noteEnds();
+            return true;
+        });
+    }
+
+    public boolean hasCaughtUp(Frontier frontier) {
+        return ask(open -> open.hasCaughtUp(frontier.positionsOf(name)));
     }
 
     /** The partitions whose positions the checkpoint may drop. */

@@ -4,15 +4,27 @@ import dev.freshet.checkpoint.Frontier;
 import dev.freshet.connector.PlanContext;
 import dev.freshet.connector.Slice;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Divides a batch among a job's sources. What a quiet one leaves goes to those with a backlog. */
+/**
+ * Divides a batch among a job's sources. What a quiet one leaves goes to those with a backlog.
+ *
+ * <p>Where some are read first, the others are planned, which fixes how far they go. Then the first ones note their ends, and
+ * the others' slices are held until those are reached.
+ */
 public final class SourceShares {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceShares.class);
+    private static final long REPORT_MILLIS = 30_000;
+
     /** A quiet source keeps this part of an even share, since it may have input that it does not know of yet. */
     private static final int RESERVE = 16;
 
@@ -20,25 +32,66 @@ public final class SourceShares {
     private final EventTimePacer pacer;
     private final Set<SourceNode<?>> onBacklog = new HashSet<>();
 
+    private final Map<String, List<Slice<?>>> held = new HashMap<>();
+    private long reportedAt;
+
+    /** That of the latest plan, since a held slice is read in a later batch than it was planned for. */
+    private volatile BooleanSupplier spent = () -> false;
+
     public SourceShares(List<SourceNode<?>> sources, EventTimePacer pacer) {
         this.sources = sources;
         this.pacer = pacer;
     }
 
     /** The slices of each source that has any, by its name. */
-    public Map<String, List<Slice<?>>> plan(Frontier frontier, long records, long bytes, BooleanSupplier spent) {
+    public Map<String, List<Slice<?>>> plan(Frontier frontier, long records, long bytes, BooleanSupplier isSpent) {
+        spent = isSpent;
         Map<SourceNode<?>, Long> shares = divide(records);
-        Map<SourceNode<?>, Map<String, Long>> paced = pacer.share(shares);
-        Map<String, List<Slice<?>>> planned = new HashMap<>();
-        for (SourceNode<?> source : sources) {
+        Map<SourceNode<?>, Map<String, Long>> paced = new HashMap<>(pacer.share(shares));
+        Function<SourceNode<?>, PlanContext> limits = source -> {
             Map<String, Long> paces = paced.getOrDefault(source, Map.of());
             long own = paces.isEmpty()
                     ? shares.getOrDefault(source, 1L)
                     : Math.min(records, paces.values().stream().reduce(0L, Long::sum));
             // Bytes follow the pace, or they would undo it. A quiet source may have few records but large ones.
             double part = paces.isEmpty() ? 1.0 / sources.size() : (double) own / records;
-            List<Slice<?>> slices =
-                    source.plan(frontier, new PlanContext(own, Math.max(1, (long) (part * bytes)), paces, spent));
+            return new PlanContext(own, Math.max(1, (long) (part * bytes)), paces, () -> spent.getAsBoolean());
+        };
+        List<SourceNode<?>> first =
+                sources.stream().filter(source -> source.isFirst).toList();
+        if (held.isEmpty()) {
+            held.putAll(plan(sources.stream().filter(source -> !source.isFirst).toList(), frontier, limits));
+            if (!held.isEmpty()) {
+                first.forEach(SourceNode::noteEnds);
+                reportedAt = sources.get(0).services.now();
+            }
+        }
+        if (!held.isEmpty()) {
+            first.forEach(paced::remove); // They cannot keep pace with sources that wait for them.
+        }
+        Map<String, List<Slice<?>>> planned = plan(first, frontier, limits);
+        if (!held.isEmpty()) {
+            first.stream()
+                    .filter(source -> !source.hasCaughtUp(frontier))
+                    .findFirst()
+                    .ifPresentOrElse(this::reportWaitFor, () -> {
+                        planned.putAll(held);
+                        held.clear();
+                    });
+        }
+        return planned;
+    }
+
+    /** The slices that wait for the sources that are read first. */
+    public Map<String, List<Slice<?>>> held() {
+        return Collections.unmodifiableMap(held);
+    }
+
+    private Map<String, List<Slice<?>>> plan(
+            List<SourceNode<?>> some, Frontier frontier, Function<SourceNode<?>, PlanContext> limits) {
+        Map<String, List<Slice<?>>> planned = new HashMap<>();
+        for (SourceNode<?> source : some) {
+            List<Slice<?>> slices = source.plan(frontier, limits.apply(source));
             if (slices.stream().anyMatch(Slice::isBacklog)) {
                 onBacklog.add(source);
             } else {
@@ -49,6 +102,21 @@ public final class SourceShares {
             }
         }
         return planned;
+    }
+
+    private void reportWaitFor(SourceNode<?> first) {
+        long now = first.services.now();
+        if (now - reportedAt >= REPORT_MILLIS) {
+            reportedAt = now;
+            long lag = first.lag();
+            LOG.warn(
+                    "The sources {} wait for '{}', which is read first and {}",
+                    held.keySet(),
+                    first.name,
+                    lag > 0
+                            ? "has " + lag + " records to go"
+                            : "has records that cannot be read yet, as behind an open transaction");
+        }
     }
 
     /** Sources that want less than an even share get what they want, and the others split the rest. */

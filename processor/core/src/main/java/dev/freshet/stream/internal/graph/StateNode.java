@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.checkpoint.DataFiles;
 import dev.freshet.checkpoint.Manifest;
+import dev.freshet.function.Fn;
 import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.PairRdd;
@@ -41,13 +42,20 @@ public abstract class StateNode<K extends @Nullable Object, V extends @Nullable 
      */
     public record Identity(String name, String kind, Class<?> valueType) {}
 
-    private record WakeAll<K, V, S, R>() implements StateLogic<K, V, S, R> {
+    /** Gives each key's timer another time, and fires none. */
+    private record MoveTimers<K, V, S, R>(Fn<Long, Long> move) implements StateLogic<K, V, S, R> {
+
         @Override
         public void onInput(V input, Cell<K, S, R> cell) {}
 
         @Override
-        public void onVisit(Cell<K, S, R> cell) {
-            cell.setTimer(AT_ONCE);
+        public void onTimer(Cell<K, S, R> cell) {
+            cell.setTimer(cell.firedTimer());
+        }
+
+        @Override
+        public void onVisit(Cell<K, S, R> cell) throws Exception {
+            cell.setTimer(move.call(cell.timer()));
         }
     }
 
@@ -110,18 +118,36 @@ public abstract class StateNode<K extends @Nullable Object, V extends @Nullable 
         return Optional.empty();
     }
 
+    /** The mode of a state that the checkpoint gives none for. Format 1 kept no mode, so by default it is taken to be unchanged. */
+    public Optional<String> unrecordedMode() {
+        return mode();
+    }
+
     /** Called at the end of a recovery if the state was stored in another {@link #mode}. The snapshot holds the result. */
-    public void adaptToMode() {}
+    public void adaptToMode(String stored) {}
+
+    /** The states that this one is a function of. If one of them starts empty, so must this one. */
+    public List<StateNode<?, ?, ?, ?>> builtFrom() {
+        return List.of();
+    }
 
     /** Makes every key's timer fire in the next batch, where {@code Cell.firedTimer} is {@link #AT_ONCE}. */
     protected final void wakeAllKeys() {
-        visitAllKeys(new WakeAll<>());
+        moveTimers(timer -> AT_ONCE);
+    }
+
+    /** The function gets {@link #NEVER} for a key that has no timer. It goes to tasks. */
+    protected final void moveTimers(Fn<Long, Long> move) {
+        visitAllKeys(new MoveTimers<>(move));
     }
 
     /** Called at the end of a recovery that has left out maps. The snapshot holds the result. */
     public void adaptToDroppedMaps() {}
 
     protected final void visitAllKeys(StateLogic<K, V, S, R> logic) {
+        if (state().isBlank()) {
+            return;
+        }
         changeOutsideBatch(
                 () -> KeyedInput.reducing(services.context().<Pair<K, V>>emptyRdd(), origin, (first, last) -> last),
                 logic,

@@ -28,13 +28,22 @@ public final class RunningReduceNode<K extends @Nullable Object, V> extends Stat
         }
     }
 
+    /** {@code reduceToTable} has this kind too, so that each can take over the other's totals. */
+    public static final String KIND = "runningReduce";
+
     private final Node<Pair<K, V>> input;
     private final Fn2<V, V, V> reduce;
 
     public RunningReduceNode(Origin origin, String name, Node<Pair<K, V>> input, Fn2<V, V, V> reduce) {
-        super(origin, List.of(input), new Identity(name, "runningReduce", Object.class), false);
+        super(origin, List.of(input), new Identity(name, KIND, Object.class), false);
         this.input = input;
         this.reduce = reduce;
+    }
+
+    /** The totals of a {@code reduceToTable} with a time to live lose their timers. */
+    @Override
+    public void adaptToMode(String stored) {
+        moveTimers(timer -> NEVER);
     }
 
     @Override

@@ -24,7 +24,7 @@ abstract class WindowAggregateNode<K extends @Nullable Object, V, S, R> extends 
 
     /** The open windows have not been emitted, and may never change again. So the logic emits each when it is woken. */
     @Override
-    public final void adaptToMode() {
+    public final void adaptToMode(String stored) {
         if (onChange) {
             wakeAllKeys();
         }

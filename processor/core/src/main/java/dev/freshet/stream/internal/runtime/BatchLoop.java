@@ -281,8 +281,7 @@ final class BatchLoop {
     }
 
     boolean hasCaughtUp() {
-        return sources.stream()
-                .allMatch(source -> source.ask(reader -> reader.hasCaughtUp(frontier.positionsOf(source.name))));
+        return sources.stream().allMatch(source -> source.hasCaughtUp(frontier));
     }
 
     /** A clean stop, after which the journal is empty. */

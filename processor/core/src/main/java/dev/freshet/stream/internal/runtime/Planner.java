@@ -10,6 +10,7 @@ import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.Node;
 import dev.freshet.stream.internal.graph.SourceShares;
 import dev.freshet.stream.internal.graph.Watermarks;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -74,7 +75,9 @@ final class Planner {
         BooleanSupplier spent = () -> services.now() - now > limits.millis() || encodedBytes.getAsLong() > outputLimit;
         Map<String, List<Slice<?>>> slices =
                 overdue || inputEnded ? Map.of() : shares.plan(frontier, limits.records(), limits.inputBytes(), spent);
-        Map<String, Long> next = overdue ? last.watermarks() : watermarks.next(last, slices, now, inputEnded);
+        Map<String, List<Slice<?>>> unread = new HashMap<>(shares.held()); // A source that is held back is not idle.
+        unread.putAll(slices);
+        Map<String, Long> next = overdue ? last.watermarks() : watermarks.next(last, unread, now, inputEnded);
         boolean wanted = switch (demand) {
             case ALWAYS -> true;
             case USUAL -> !slices.isEmpty() || nextDue(last.time(), now) <= now || watermarks.callForBatch(last, next);
@@ -83,8 +86,9 @@ final class Planner {
         if (!wanted) {
             return null;
         }
-        boolean backlog =
-                slide < now || slices.values().stream().flatMap(List::stream).anyMatch(Slice::isBacklog);
+        boolean backlog = slide < now
+                || !shares.held().isEmpty()
+                || slices.values().stream().flatMap(List::stream).anyMatch(Slice::isBacklog);
         // Each batch is later than the last, and none may pass over a slide.
         long time = Math.min(slide, Math.max(now, last.time() + 1));
         return new Draft(time, next, slices, backlog, spent);

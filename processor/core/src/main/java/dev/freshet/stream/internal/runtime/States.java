@@ -9,7 +9,7 @@ import dev.freshet.checkpoint.Manifest;
 import dev.freshet.connector.Decision;
 import dev.freshet.internal.Causes;
 import dev.freshet.state.MapSpec;
-import dev.freshet.state.internal.SortKey;
+import dev.freshet.state.internal.row.SortKey;
 import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.environment.JobServices;
 import dev.freshet.stream.internal.graph.Graph;
@@ -50,6 +50,16 @@ final class States implements AutoCloseable {
         this.firstSerial = manifest == null ? 1 : manifest.serial() + 1;
         if (manifest != null) {
             manifest.states().forEach(this::keepOrDrop);
+            nodes.forEach(this::rebuildIfInputIsNew);
+        }
+    }
+
+    /** A table that starts empty gives all its rows again, which the tables behind it must not count twice. */
+    private void rebuildIfInputIsNew(StateNode<?, ?, ?, ?> node) {
+        for (StateNode<?, ?, ?, ?> input : node.builtFrom()) {
+            if (!kept.containsKey(input.identity.name()) && kept.remove(node.identity.name()) != null) {
+                LOG.info("The table '{}' is built anew, since '{}' is", node.identity.name(), input.identity.name());
+            }
         }
     }
 
@@ -238,13 +248,13 @@ final class States implements AutoCloseable {
         return modes;
     }
 
-    /** Adapts each state that was stored in another mode or with other maps. Format 1 kept no mode, so its states are taken to be unchanged. */
+    /** Adapts each state that was stored in another mode or with other maps.  */
     void adaptTo(Map<String, String> storedModes) {
         for (StateNode<?, ?, ?, ?> node : kept()) {
-            String stored = storedModes.get(node.identity.name());
-            if (stored != null && !node.mode().equals(Optional.of(stored))) {
-                node.adaptToMode();
-            }
+            Optional.ofNullable(storedModes.get(node.identity.name()))
+                    .or(node::unrecordedMode)
+                    .filter(stored -> !node.mode().equals(Optional.of(stored)))
+                    .ifPresent(node::adaptToMode);
             if (droppedMaps.containsKey(node.identity.name())) {
                 node.adaptToDroppedMaps();
             }

@@ -1,4 +1,4 @@
-package dev.freshet.state.internal;
+package dev.freshet.state.internal.row;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

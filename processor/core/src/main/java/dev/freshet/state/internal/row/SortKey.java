@@ -1,6 +1,9 @@
-package dev.freshet.state.internal;
+package dev.freshet.state.internal.row;
 
 import dev.freshet.FreshetException;
+import dev.freshet.codec.ClassTable;
+import dev.freshet.codec.Codec;
+import dev.freshet.codec.StoreCodec;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -23,6 +26,7 @@ import java.time.ZonedDateTime;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -47,6 +51,11 @@ public final class SortKey {
     private static final int NULL = 0;
     private static final int RECORD = 1;
     private static final int FIRST_TYPE = 2;
+    /** The value that follows has its bits flipped, which reverses its order. */
+    private static final int REVERSED = 126;
+    /** A part of a row's key that has no order of its own, as the text of its stored bytes. */
+    private static final int PACKED = 127;
+
     private static final int ZERO = 0x80;
     private static final int MAX_PADDED_DIGITS = 40;
 
@@ -155,13 +164,32 @@ public final class SortKey {
     }
 
     /** The declared type is needed to read a record again. Without one, any record will do. */
-    static byte[] encode(byte[] prefix, Object value, @Nullable Class<?> declared) {
+    public static byte[] encode(byte[] prefix, Object value, @Nullable Class<?> declared) {
         SortKey out = new SortKey(Arrays.copyOf(prefix, prefix.length + 24), prefix.length);
-        out.putValue(value, declared);
+        out.putValue(value, declared, null);
         return out.written();
     }
 
-    static @Nullable Object decode(byte[] sortKey, int from, Class<?> declared) {
+    /** The place of a table's row among others. Any key has one, though keys that differ may share it. */
+    public static byte[] ofRow(Object key, Codec codec) {
+        SortKey out = new SortKey(new byte[24], 0);
+        out.putValue(key, null, codec);
+        return out.written();
+    }
+
+    /** The place of a row in a ranking. Of rows that rank alike, the one with the lesser key is first. */
+    public static byte[] ofRank(@Nullable Object rank, boolean greatestFirst, Object key, Codec codec) {
+        SortKey out = new SortKey(new byte[32], 0).putByte(RECORD).put(2);
+        int rankAt = greatestFirst ? out.putByte(REVERSED).at : out.at;
+        out.putValue(rank, null, null);
+        if (greatestFirst) {
+            flip(out.bytes, rankAt, out.at);
+        }
+        out.putValue(key, null, codec);
+        return out.written();
+    }
+
+    public static @Nullable Object decode(byte[] sortKey, int from, Class<?> declared) {
         return new SortKey(sortKey, from).value(declared);
     }
 
@@ -183,8 +211,9 @@ public final class SortKey {
         return words.toString();
     }
 
+    /** With a codec, what cannot be sorted goes by its stored bytes. */
     @SuppressWarnings("unchecked") // The type was found by the value's class.
-    private void putValue(@Nullable Object value, @Nullable Class<?> declared) {
+    private void putValue(@Nullable Object value, @Nullable Class<?> declared, @Nullable Codec codec) {
         if (value == null) {
             putByte(NULL);
         } else if (value instanceof Record) {
@@ -196,8 +225,13 @@ public final class SortKey {
             List<Field> fields = SHAPES.get(value.getClass()).fields();
             putByte(RECORD).put(fields.size());
             for (Field field : fields) {
-                putValue(get(field, value), declared == null ? null : field.getType());
+                putValue(get(field, value), declared == null ? null : field.getType(), codec);
             }
+        } else if (codec != null && find(value.getClass()) < 0) {
+            // In a table of their own, classes get the same numbers in every JVM, and under any name.
+            StoreCodec packer = codec.forStore(new ClassTable());
+            int length = packer.packKey(value);
+            putByte(PACKED).putText(HexFormat.of().formatHex(packer.buffer(), 0, length));
         } else {
             int index = indexOf(value.getClass());
             ((Type<Object>) TYPES.get(index)).write().accept(putByte(FIRST_TYPE + index), value);
@@ -206,7 +240,15 @@ public final class SortKey {
 
     private @Nullable Object value(@Nullable Class<?> declared) {
         int tag = bytes[at++];
-        if (tag >= FIRST_TYPE) {
+        if (tag == PACKED) {
+            return text();
+        } else if (tag == REVERSED) {
+            SortKey flipped = new SortKey(bytes.clone(), at);
+            flip(flipped.bytes, at, bytes.length);
+            Object value = flipped.value(declared);
+            at = flipped.at;
+            return value;
+        } else if (tag >= FIRST_TYPE) {
             Object value = TYPES.get(tag - FIRST_TYPE).read().apply(this);
             return declared != null || value instanceof Number || value instanceof Boolean ? value : value.toString();
         } else if (tag == NULL) {
@@ -341,13 +383,27 @@ public final class SortKey {
         return Double.longBitsToDouble(bits < 0 ? bits ^ Long.MAX_VALUE : bits);
     }
 
+    private static void flip(byte[] bytes, int from, int to) {
+        for (int i = from; i < to; i++) {
+            bytes[i] = (byte) ~bytes[i];
+        }
+    }
+
     private static int indexOf(Class<?> type) {
+        int index = find(type);
+        if (index < 0) {
+            throw unsortable(type);
+        }
+        return index;
+    }
+
+    private static int find(Class<?> type) {
         for (int index = 0; index < TYPES.size(); index++) {
             if (TYPES.get(index).type() == type) {
                 return index;
             }
         }
-        throw unsortable(type);
+        return -1;
     }
 
     private static FreshetException unsortable(Class<?> type) {
