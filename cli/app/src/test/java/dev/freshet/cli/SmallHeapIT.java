@@ -3,12 +3,15 @@ package dev.freshet.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.Config;
 import dev.freshet.fixtures.TestKafka;
 import dev.freshet.kafka.KafkaSink;
 import dev.freshet.kafka.KafkaSource;
+import dev.freshet.rdd.Joined;
 import dev.freshet.stream.DStream;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.StreamContext;
+import dev.freshet.stream.Table;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +28,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +65,64 @@ final class SmallHeapIT {
                             KafkaSink.topic(streams.config().getString("job.out"))
                                     .values(ByteArraySerializer::new));
         }
+    }
+
+    /** Writes each order with its customer's tier, and the number of orders in each tier. */
+    public static final class Referring implements Job {
+        @Override
+        public void define(StreamContext streams) {
+            Config config = streams.config();
+            Table<String, String> customers = streams.table(
+                    "customers",
+                    KafkaSource.topics(config.getString("job.customers"))
+                            .pairs(StringDeserializer::new, StringDeserializer::new));
+            Table<String, String> tiers = streams.table(
+                            "orders",
+                            KafkaSource.topics(config.getString("job.in"))
+                                    .pairs(StringDeserializer::new, StringDeserializer::new))
+                    .join("withCustomer", customers, customer -> customer)
+                    .mapValues(Joined::right);
+            tiers.changes()
+                    .write(
+                            "out",
+                            KafkaSink.topic(config.getString("job.out"))
+                                    .pairs(StringSerializer::new, StringSerializer::new));
+            tiers.groupBy((order, tier) -> tier)
+                    .aggregate("counts", () -> 0, (count, tier) -> count + 1, (count, tier) -> count - 1)
+                    .mapValues(String::valueOf)
+                    .changes()
+                    .write(
+                            "counts",
+                            KafkaSink.topic(config.getString("job.counts"))
+                                    .pairs(StringSerializer::new, StringSerializer::new));
+        }
+    }
+
+    @Test
+    void aChangeToARowThatAMillionReferToPassesOnRocksDb() throws IOException {
+        String customers = kafka.topic("customers", 1);
+        String counts = kafka.topic("counts", 1);
+        try (KafkaProducer<byte[], byte[]> producer =
+                kafka.producer(Map.of("batch.size", "200000", "linger.ms", "20"))) {
+            for (int i = 0; i < 1_000_000; i++) {
+                Future<?> unused =
+                        producer.send(new ProducerRecord<>(in, ("order-" + i).getBytes(UTF_8), "ann".getBytes(UTF_8)));
+            }
+        }
+        for (String tier : List.of("silver", "gold")) {
+            kafka.send(List.of(new ProducerRecord<>(customers, "ann".getBytes(UTF_8), tier.getBytes(UTF_8))));
+            run(
+                            Referring.class,
+                            Program.ROOT.resolve("processor/rocksdb/target/module/*"),
+                            "state.store=rocksdb",
+                            "job.customers=" + customers,
+                            "job.counts=" + counts)
+                    .ok();
+        }
+        assertThat(committed()).isEqualTo(2_000_000);
+        assertThat(TestKafka.lastValues(kafka.read(counts)))
+                .containsEntry("gold", "1000000")
+                .containsEntry("silver", null);
     }
 
     /** The small backlog is fetched ahead, and the large one is streamed. */
@@ -130,6 +192,10 @@ final class SmallHeapIT {
     }
 
     private Program.Result run(String... more) throws IOException {
+        return run(Inflating.class, directory, more);
+    }
+
+    private Program.Result run(Class<? extends Job> type, Path jars, String... more) throws IOException {
         List<String> settings = Stream.concat(
                         Stream.of(
                                 "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
@@ -142,8 +208,7 @@ final class SmallHeapIT {
                         Stream.of(more))
                 .flatMap(setting -> Stream.of("--set", setting))
                 .toList();
-        ProcessBuilder job =
-                Program.freshetWith(directory, "run", Inflating.class.getName(), "--until-caught-up", settings);
+        ProcessBuilder job = Program.freshetWith(jars, "run", type.getName(), "--until-caught-up", settings);
         job.environment().put("JDK_JAVA_OPTIONS", HEAP);
         return Program.run(job);
     }

@@ -55,6 +55,21 @@ public final class Avro {
     }
 
     /**
+     * Reads Debezium's change events: the row after the change, as {@link #deserializer(Class)} reads it, or null for a delete. A
+     * truncate is a bad record, and so is a row for which the database has withheld a column of the class.
+     */
+    public static <T> Fn0<Deserializer<T>> debezium(Class<T> row) {
+        AvroSerdes.checkReadable(row);
+        return () -> AvroSerdes.changeEventDeserializer(row);
+    }
+
+    /** Reads Debezium's keys: one of a single column as that column's class, such as {@code Long}, and any as a record. */
+    public static <T> Fn0<Deserializer<T>> debeziumKey(Class<T> key) {
+        AvroSerdes.checkReadable(key);
+        return () -> AvroSerdes.changeKeyDeserializer(key);
+    }
+
+    /**
      * Writes a generic value or a generated class with its own schema, a Java record with {@link #schema}, and a string,
      * number or time with the schema that it would have as a component. Equal keys get equal bytes.
      */

@@ -9,10 +9,13 @@ import dev.freshet.function.VoidFn2;
 import dev.freshet.jdbc.internal.Database;
 import dev.freshet.jdbc.internal.JdbcWriter;
 import dev.freshet.jdbc.internal.MarkerRow;
+import dev.freshet.jdbc.internal.Statements;
+import dev.freshet.rdd.Pair;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one SQL statement per record, in the database at {@code jdbc.url}. A batch's rows and its marker are committed in one
@@ -37,10 +40,23 @@ public final class JdbcSink {
      *     in the order of the batch's partitions, and sees that batch's broadcasts.
      */
     public <T> Sink<T> rows(VoidFn2<PreparedStatement, T> parameters) {
-        return new Rows<>(sql, parameters);
+        return new Rows<>(Statements.of(sql, parameters), parameters);
     }
 
-    private record Rows<T>(String sql, VoidFn2<PreparedStatement, T> parameters) implements Sink<T> {
+    /**
+     * A sink for a table's changes. A pair with a value goes to this sink's statement, which is usually an upsert, and one with null
+     * to the delete. The statements run in the order of the records.
+     *
+     * @param parameters as in {@link #rows}, for a pair with a value
+     * @param key sets every parameter of the delete
+     */
+    public <K, V> Sink<Pair<K, @Nullable V>> rowsOrDelete(
+            VoidFn2<PreparedStatement, Pair<K, V>> parameters, String deleteSql, VoidFn2<PreparedStatement, K> key) {
+        return new Rows<>(Statements.orDelete(sql, parameters, deleteSql, key), parameters);
+    }
+
+    /** @param function one of the job's, which shows where its classes come from */
+    private record Rows<T>(Statements<T> statements, VoidFn2<?, ?> function) implements Sink<T> {
         @Override
         public void validate(Config config) {
             new Database(config, jobLoader()); // It checks the settings, and connects only when asked.
@@ -48,7 +64,7 @@ public final class JdbcSink {
 
         @Override
         public SinkWriter<T, ?> open(SinkContext context) {
-            return JdbcWriter.open(new Database(context.config(), jobLoader()), context, sql, parameters);
+            return JdbcWriter.open(new Database(context.config(), jobLoader()), context, statements);
         }
 
         @Override
@@ -69,7 +85,7 @@ public final class JdbcSink {
 
         /** It sees the job's jars, and so a driver that came with them, which {@code DriverManager} would hide from us. */
         private ClassLoader jobLoader() {
-            return parameters.getClass().getClassLoader();
+            return function.getClass().getClassLoader();
         }
     }
 }

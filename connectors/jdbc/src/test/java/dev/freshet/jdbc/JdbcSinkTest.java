@@ -12,6 +12,7 @@ import dev.freshet.UnavailableException;
 import dev.freshet.codec.Codec;
 import dev.freshet.connector.FencedException;
 import dev.freshet.connector.Marker;
+import dev.freshet.connector.Sink;
 import dev.freshet.connector.SinkContext;
 import dev.freshet.connector.SinkWriter;
 import dev.freshet.fixtures.Relay;
@@ -20,6 +21,7 @@ import dev.freshet.function.VoidFn2;
 import dev.freshet.metrics.Counter;
 import dev.freshet.metrics.Metrics;
 import dev.freshet.rdd.FreshetContext;
+import dev.freshet.rdd.Pair;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
@@ -98,6 +100,25 @@ class JdbcSinkTest {
                 open("out", INSERT + " on conflict (id) do update set item = excluded.item", PARAMETERS);
         commit(writer, 1, List.of(new Order(1, "first"), new Order(1, "second")), List.of(new Order(1, "third")));
         assertThat(database.query("select * from orders")).containsExactly("1 third");
+    }
+
+    @Test
+    void upsertsAndDeletesKeepTheirOrder() throws Exception {
+        database.execute("alter table orders add primary key (id)");
+        Sink<Pair<Integer, String>> sink = JdbcSink.sql(INSERT + " on conflict (id) do update set item = excluded.item")
+                .rowsOrDelete(
+                        (statement, row) -> PARAMETERS.call(statement, new Order(row.key(), row.value())),
+                        "delete from orders where id = ?",
+                        (statement, id) -> statement.setInt(1, id));
+        try (SinkWriter<Pair<Integer, String>, ?> writer =
+                sink.open(new SinkContext("job", "out", Config.of(settings)))) {
+            commit(
+                    writer,
+                    1,
+                    List.of(Pair.of(1, "gone"), Pair.of(2, null), Pair.of(3, "first")),
+                    List.of(Pair.of(1, null), Pair.of(3, null), Pair.of(2, "kept"), Pair.of(3, "again")));
+        }
+        assertThat(database.query("select * from orders order by id")).containsExactly("2 kept", "3 again");
     }
 
     @Test
@@ -475,10 +496,10 @@ class JdbcSinkTest {
     }
 
     @SafeVarargs
-    private static <C extends SinkWriter.Chunk> Void commit(
-            SinkWriter<Order, C> writer, long batch, List<Order>... partitions) throws Exception {
+    private static <T, C extends SinkWriter.Chunk> Void commit(
+            SinkWriter<T, C> writer, long batch, List<T>... partitions) throws Exception {
         List<C> chunks = new ArrayList<>();
-        for (List<Order> partition : partitions) {
+        for (List<T> partition : partitions) {
             chunks.add(writer.encoder().encode(partition.iterator(), null));
         }
         writer.commit(marker(batch), chunks);

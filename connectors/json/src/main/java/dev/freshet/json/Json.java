@@ -46,6 +46,27 @@ public final class Json {
         };
     }
 
+    /**
+     * Reads Debezium's change events, with or without their schema: the row after the change, or null for a delete. Rows are read as
+     * by {@link #deserializer}. A truncate is a bad record, and so is a row for which the database has withheld a column of the class.
+     */
+    public static <T> Fn0<Deserializer<T>> debezium(Class<T> row) {
+        return () -> {
+            ObjectMapper mapper = Mappers.forReading();
+            return JsonPayloadDeserializer.<T>unwrapping(mapper, mapper.constructType(row))
+                    .ofChangeEvents();
+        };
+    }
+
+    /** Reads Debezium's keys: one of a single column as that column's class, such as {@code Long}, and any as a record. */
+    public static <T> Fn0<Deserializer<T>> debeziumKey(Class<T> key) {
+        return () -> {
+            ObjectMapper mapper = Mappers.forReading();
+            return JsonPayloadDeserializer.<T>unwrapping(mapper, mapper.constructType(key))
+                    .ofChangeKeys();
+        };
+    }
+
     /** Writes UTF-8, with times as ISO 8601 text. In a key, maps and sets are sorted, so that equal keys have equal bytes. */
     public static <T> Fn0<Serializer<T>> serializer() {
         return () -> new JsonPayloadSerializer<>(Mappers::forWriting, Mappers::forWritingKeys);

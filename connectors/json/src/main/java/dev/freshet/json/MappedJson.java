@@ -47,6 +47,24 @@ public final class MappedJson implements Serializable {
         };
     }
 
+    /** As {@link Json#debezium}. The mapper alone reads the row, so a schema gives its decimals and times no meaning. */
+    public <T> Fn0<Deserializer<T>> debezium(Class<T> row) {
+        return () -> {
+            ObjectMapper mapper = mapper();
+            return JsonPayloadDeserializer.<T>asItIs(mapper, mapper.constructType(row))
+                    .ofChangeEvents();
+        };
+    }
+
+    /** As {@link Json#debeziumKey}. */
+    public <T> Fn0<Deserializer<T>> debeziumKey(Class<T> key) {
+        return () -> {
+            ObjectMapper mapper = mapper();
+            return JsonPayloadDeserializer.<T>asItIs(mapper, mapper.constructType(key))
+                    .ofChangeKeys();
+        };
+    }
+
     /** Writes keys and values alike. Equal keys have equal bytes only if the mapper sees to it. */
     public <T> Fn0<Serializer<T>> serializer() {
         return () -> {

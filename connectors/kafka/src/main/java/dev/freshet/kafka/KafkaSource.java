@@ -11,11 +11,13 @@ import dev.freshet.kafka.internal.read.KafkaReader;
 import dev.freshet.kafka.internal.read.RecordDecoder;
 import dev.freshet.kafka.internal.read.StartPositions;
 import dev.freshet.kafka.internal.read.Subscription;
+import dev.freshet.rdd.Pair;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +59,7 @@ public final class KafkaSource {
 
     /** As {@link #values}, but a value that cannot be decoded is handed on, for {@link KafkaSink#deadLetters}. */
     public <V> Source<Decoded<V>> tryValues(Fn0<? extends Deserializer<V>> values) {
-        return new Topics<>(subscription, tryValuesDecoder(values));
+        return new Topics<>(subscription, trying(valuesDecoder(values)));
     }
 
     /** Whole records, those with a null value too. One that cannot be decoded stops the job for a decision. */
@@ -66,29 +68,68 @@ public final class KafkaSource {
         return new Topics<>(subscription, recordsDecoder(keys, values));
     }
 
+    /**
+     * Keys and values, as a changelog has them: a null value is kept, and deletes its key from a table. A record that has no key, or
+     * cannot be decoded, stops the job for a decision.
+     */
+    public <K, V> Source<Pair<K, @Nullable V>> pairs(
+            Fn0<? extends Deserializer<K>> keys, Fn0<? extends Deserializer<V>> values) {
+        return new Topics<>(subscription, pairsDecoder(keys, values));
+    }
+
+    /** As {@link #pairs}, but a bad record is handed on, for {@link KafkaSink#deadLetters}. */
+    public <K, V> Source<Decoded<Pair<K, @Nullable V>>> tryPairs(
+            Fn0<? extends Deserializer<K>> keys, Fn0<? extends Deserializer<V>> values) {
+        return new Topics<>(subscription, trying(pairsDecoder(keys, values)));
+    }
+
     private static <V> RecordDecoder.Factory<V> valuesDecoder(Fn0<? extends Deserializer<V>> valueFactory) {
         return settings -> {
             Deserializer<V> values = RecordDecoder.configure(valueFactory, settings, false);
             return new RecordDecoder<V>(values) {
                 @Override
-                protected @Nullable V decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+                public @Nullable V decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
                     return read(values, record, record.value());
                 }
             };
         };
     }
 
-    private static <V> RecordDecoder.Factory<Decoded<V>> tryValuesDecoder(Fn0<? extends Deserializer<V>> valueFactory) {
+    private static <K, V> RecordDecoder.Factory<Pair<K, @Nullable V>> pairsDecoder(
+            Fn0<? extends Deserializer<K>> keyFactory, Fn0<? extends Deserializer<V>> valueFactory) {
         return settings -> {
+            Deserializer<K> keys = RecordDecoder.configure(keyFactory, settings, true);
             Deserializer<V> values = RecordDecoder.configure(valueFactory, settings, false);
-            return new RecordDecoder<Decoded<V>>(values) {
+            return new RecordDecoder<Pair<K, @Nullable V>>(keys, values) {
                 @Override
-                protected @Nullable Decoded<V> decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+                public Pair<K, @Nullable V> decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+                    V value = read(
+                            values,
+                            record,
+                            record.value()); // First, since it says more of a record that is no row, such as a
+                    // truncate.
+                    K key = read(keys, record, record.key());
+                    if (key == null) {
+                        throw new SerializationException(
+                                "It has no key, so it belongs to no row. Give the topic's records keys, or read it with values or records.");
+                    }
+                    return Pair.of(key, value);
+                }
+            };
+        };
+    }
+
+    private static <T> RecordDecoder.Factory<Decoded<T>> trying(RecordDecoder.Factory<T> decoders) {
+        return settings -> {
+            RecordDecoder<T> decoder = decoders.create(settings);
+            return new RecordDecoder<Decoded<T>>(decoder) {
+                @Override
+                public @Nullable Decoded<T> decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
                     KafkaRecord<byte[], byte[]> original =
                             KafkaRecord.read(record, copy(record.key()), copy(record.value()));
                     try {
-                        V value = read(values, record, record.value());
-                        return value == null ? null : Decoded.of(value, original);
+                        T element = decoder.decode(record);
+                        return element == null ? null : Decoded.of(element, original);
                     } catch (RuntimeException e) {
                         return Decoded.failure(KafkaErrors.blameRecord(e), original);
                     }
@@ -104,7 +145,7 @@ public final class KafkaSource {
             Deserializer<V> values = RecordDecoder.configure(valueFactory, settings, false);
             return new RecordDecoder<KafkaRecord<K, V>>(keys, values) {
                 @Override
-                protected KafkaRecord<K, V> decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+                public KafkaRecord<K, V> decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
                     return KafkaRecord.read(
                             record, read(keys, record, record.key()), read(values, record, record.value()));
                 }

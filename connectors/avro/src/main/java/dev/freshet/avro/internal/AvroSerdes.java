@@ -18,6 +18,14 @@ public final class AvroSerdes {
         return new RegistryDeserializer<>(writer -> PayloadReader.of(writer, type, reader));
     }
 
+    public static <T> Deserializer<T> changeEventDeserializer(Class<T> row) {
+        return new RegistryDeserializer<>(writer -> DebeziumReaders.row(writer, row));
+    }
+
+    public static <T> Deserializer<T> changeKeyDeserializer(Class<T> key) {
+        return new RegistryDeserializer<>(writer -> DebeziumReaders.key(writer, key));
+    }
+
     /** With one schema for all records, a mismatch is the job's fault, and must not send each of them to the dead letters. */
     public static <T> Deserializer<T> plainDeserializer(Schema writer, Class<T> type, @Nullable Schema reader) {
         try {

@@ -28,7 +28,8 @@ final class Envelopes {
                     if (absent.stream().anyMatch(own -> has(row, own, matches))) {
                         throw new SerializationException(
                                 writer.getFullName() + " is an envelope: the reader's fields are inside its field '"
-                                        + name + "'. Read it as a record that has a field of that name.");
+                                        + name + "'. Read it as a record that has a field of that name"
+                                        + (isChange ? ", or with Avro.debezium." : "."));
                     }
                 }
             }

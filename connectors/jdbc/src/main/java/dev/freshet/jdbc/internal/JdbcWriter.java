@@ -1,11 +1,12 @@
 package dev.freshet.jdbc.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.FreshetException;
 import dev.freshet.codec.Codec;
 import dev.freshet.connector.Marker;
 import dev.freshet.connector.SinkContext;
 import dev.freshet.connector.SinkWriter;
-import dev.freshet.function.VoidFn2;
 import dev.freshet.metrics.Counter;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -31,34 +32,26 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
     private final Connection connection;
     private final MarkerRow markerRow;
     private final String name;
-    private final String sql;
-    private final VoidFn2<PreparedStatement, T> parameters;
+    private final Statements<T> statements;
     private final Counter encodedBytes;
     private final Codec codec;
     private volatile boolean inTransaction;
     private boolean hasWarnedOfSaving;
 
-    private JdbcWriter(
-            Database database,
-            Connection connection,
-            SinkContext context,
-            String sql,
-            VoidFn2<PreparedStatement, T> parameters) {
+    private JdbcWriter(Database database, Connection connection, SinkContext context, Statements<T> statements) {
         this.database = database;
         this.connection = connection;
         this.markerRow = new MarkerRow(database, connection, context);
         this.name = context.name();
-        this.sql = sql;
-        this.parameters = parameters;
+        this.statements = statements;
         this.encodedBytes = context.encodedBytes();
         this.codec = context.codec();
     }
 
-    public static <T> JdbcWriter<T> open(
-            Database database, SinkContext context, String sql, VoidFn2<PreparedStatement, T> parameters) {
+    public static <T> JdbcWriter<T> open(Database database, SinkContext context, Statements<T> statements) {
         JdbcWriter<T> writer;
         try {
-            writer = new JdbcWriter<>(database, database.connect(), context, sql, parameters);
+            writer = new JdbcWriter<>(database, database.connect(), context, statements);
         } catch (SQLException e) {
             throw database.failure(
                     "Sink '" + context.name() + "' cannot connect to its database",
@@ -123,18 +116,26 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
     }
 
     private void insert(List<RecordChunk<T>> chunks) throws SQLException {
-        try (PreparedStatement statement = database.prepare(connection, sql)) {
+        String deleteSql = statements.deleteSql();
+        try (PreparedStatement row = database.prepare(connection, statements.sql());
+                PreparedStatement delete = deleteSql == null ? null : database.prepare(connection, deleteSql)) {
+            PreparedStatement statement = row;
+            boolean deleting = false;
             int pending = 0;
             for (RecordChunk<T> chunk : chunks) {
                 for (T record : chunk.open(codec)) {
+                    boolean deletes = statements.deletes(record);
+                    if (pending == ROWS_PER_CALL || (pending > 0 && deletes != deleting)) {
+                        statement.executeBatch();
+                        pending = 0;
+                    }
+                    deleting = deletes;
+                    statement = deletes ? requireNonNull(delete) : row;
                     // Or one that the function leaves out would keep the last record's value.
                     statement.clearParameters();
                     setParameters(statement, record);
                     statement.addBatch();
-                    if (++pending == ROWS_PER_CALL) {
-                        statement.executeBatch();
-                        pending = 0;
-                    }
+                    pending++;
                 }
             }
             if (pending > 0) {
@@ -145,7 +146,7 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
 
     private void setParameters(PreparedStatement statement, T record) throws SQLException {
         try {
-            parameters.call(statement, record);
+            statements.parameters().call(statement, record);
         } catch (SQLException e) {
             throw e;
         } catch (Exception e) {

@@ -1,16 +1,19 @@
 package dev.freshet.json.internal;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
 import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import dev.freshet.FreshetException;
+import dev.freshet.registry.Debezium;
 import dev.freshet.registry.Framings;
 import dev.freshet.registry.SchemaFormat;
 import dev.freshet.registry.Unframer;
@@ -25,7 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the JSON in a payload, has Jackson read it, and sorts what goes wrong into the record's fault and the job's. */
 public final class JsonPayloadDeserializer<T> implements Deserializer<T> {
+    /** Finds what is to be read inside a payload, or inside the payload of Kafka Connect's envelope. */
+    interface Part {
+        /** Null if the record stands for no value. Throws {@link Debezium.Refusal} for a bad record. */
+        @Nullable
+        JsonPointer in(JsonNode payload);
+    }
+
     private static final int MAX_BYTES = 16 << 20;
+    private static final JsonPointer PAYLOAD = JsonPointer.compile("/payload");
 
     private final ObjectMapper mapper;
     private final ObjectReader reader;
@@ -33,6 +44,7 @@ public final class JsonPayloadDeserializer<T> implements Deserializer<T> {
     private final boolean opensEnvelopes;
     private final Unframer unframer = new Unframer(SchemaFormat.JSON);
     private @Nullable JsonDeserializer<?> root;
+    private @Nullable Part part;
 
     private JsonPayloadDeserializer(ObjectMapper mapper, ObjectReader reader, boolean opensEnvelopes) {
         this.mapper = mapper;
@@ -42,14 +54,26 @@ public final class JsonPayloadDeserializer<T> implements Deserializer<T> {
     }
 
     /** For Freshet's own mapper, which understands Kafka Connect's envelope. */
-    public static <T> Deserializer<T> unwrapping(ObjectMapper mapper, JavaType type) {
+    public static <T> JsonPayloadDeserializer<T> unwrapping(ObjectMapper mapper, JavaType type) {
         // On the mapper, this feature would fail every custom deserializer that reads its part through the mapper.
         ObjectReader reader = mapper.readerFor(type).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
         return new JsonPayloadDeserializer<>(mapper, reader, true);
     }
 
-    public static <T> Deserializer<T> asItIs(ObjectMapper mapper, JavaType type) {
+    public static <T> JsonPayloadDeserializer<T> asItIs(ObjectMapper mapper, JavaType type) {
         return new JsonPayloadDeserializer<>(mapper, mapper.readerFor(type), false);
+    }
+
+    /** From now on it reads the row of Debezium's change events. */
+    public Deserializer<T> ofChangeEvents() {
+        part = DebeziumParts::row;
+        return this;
+    }
+
+    /** From now on it reads Debezium's keys. */
+    public Deserializer<T> ofChangeKeys() {
+        part = DebeziumParts.key(type);
+        return this;
     }
 
     @Override
@@ -83,15 +107,34 @@ public final class JsonPayloadDeserializer<T> implements Deserializer<T> {
         int start = unframer.start(topic, headers, bytes, from, until);
         T value;
         try {
-            ConnectEnvelope envelope = opensEnvelopes ? ConnectEnvelope.find(reader, bytes, start, until) : null;
+            ConnectEnvelope envelope =
+                    opensEnvelopes || part != null ? ConnectEnvelope.find(reader, bytes, start, until) : null;
             ObjectReader chosen = envelope == null ? reader : envelope.inform(reader);
-            if (envelope != null && !readsWhole(envelope)) {
+            JsonPointer place = JsonPointer.empty();
+            if (envelope != null && (part != null || !readsWhole(envelope))) {
                 if (envelope.payload().isNull()) {
                     return null; // So Connect writes a tombstone that has a schema.
                 }
-                chosen = chosen.at("/payload");
+                place = PAYLOAD;
             }
-            value = chosen.readValue(bytes, start, until - start);
+            JsonNode tree = null;
+            if (part != null) {
+                tree = envelope != null
+                        ? envelope.payload()
+                        : reader.forType(JsonNode.class).readValue(bytes, start, until - start);
+                JsonPointer inner = part.in(tree);
+                if (inner == null) {
+                    return null;
+                }
+                place = place.append(inner);
+                tree = tree.at(inner);
+            }
+            value = (place.matches() ? chosen : chosen.at(place)).readValue(bytes, start, until - start);
+            if (tree != null) {
+                DebeziumParts.requireAvailable(tree, value, mapper);
+            }
+        } catch (Debezium.Refusal explained) {
+            throw explained;
         } catch (InvalidDefinitionException e) {
             // The class is at fault, so every record would go to the dead letters.
             throw new FreshetException(

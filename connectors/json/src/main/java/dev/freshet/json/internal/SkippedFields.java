@@ -92,7 +92,8 @@ final class SkippedFields {
                             "it is " + envelope.name() + ", which has the fields of " + type.getSimpleName()
                                     + " inside '" + envelope.content() + "'. Read it as a record with the component "
                                     + (isList ? "List<" + type.getSimpleName() + ">" : type.getSimpleName()) + " "
-                                    + envelope.content());
+                                    + envelope.content()
+                                    + (envelope.sign().equals("op") ? ", or with Json.debezium" : ""));
                 }
             }
         }

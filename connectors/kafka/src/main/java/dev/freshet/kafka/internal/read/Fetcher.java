@@ -131,6 +131,12 @@ final class Fetcher implements AutoCloseable {
         restUntil = System.nanoTime() + restNanos;
     }
 
+    /** Ends a rest, since other sources wait for this one. */
+    void hurry() {
+        restUntil = System.nanoTime();
+        unpark();
+    }
+
     /** Called when a batch may have made room. */
     void unpark() {
         if (!context.isDistributed()) {
@@ -256,7 +262,7 @@ final class Fetcher implements AutoCloseable {
         }
     }
 
-    private PartitionBuffer buffer(TopicPartition partition) {
+    PartitionBuffer buffer(TopicPartition partition) {
         return requireNonNull(buffers.get(partition));
     }
 

@@ -24,7 +24,7 @@ public final class KafkaReader<T> implements SourceReader<T> {
     private final GroupLag groupLag;
     private final Fetcher fetcher;
     private final SlicePlanner planner;
-    private Map<TopicPartition, Long> endsAtStart = Map.of();
+    private Map<TopicPartition, Long> notedEnds = Map.of();
     private Set<String> forgotten = Set.of();
     private @Nullable String replayOccasion;
 
@@ -59,7 +59,7 @@ public final class KafkaReader<T> implements SourceReader<T> {
     @Override
     public Map<String, String> start(Map<String, String> saved) {
         StartPositions start = new StartPositions(context, subscription, connection, fetcher.consumer(), saved);
-        endsAtStart = start.ends();
+        notedEnds = start.ends();
         fetcher.start(start);
         forgotten = start.forgotten();
         return start.changes();
@@ -100,10 +100,19 @@ public final class KafkaReader<T> implements SourceReader<T> {
 
     @Override
     public boolean hasCaughtUp(Map<String, String> positions) {
-        return endsAtStart.entrySet().stream().allMatch(end -> {
+        return notedEnds.entrySet().stream().allMatch(end -> {
             Position position = Position.in(positions, end.getKey());
-            return position != null && position.offset() >= end.getValue();
+            return (position != null ? position : fetcher.buffer(end.getKey()).first).offset() >= end.getValue();
         });
+    }
+
+    /** The high watermarks, since a committed record may lie behind an open transaction. */
+    @Override
+    public void noteEnds() {
+        fetcher.throwIfFailed();
+        notedEnds = connection.highWatermarks(
+                fetcher.buffers().stream().map(buffer -> buffer.partition).toList());
+        fetcher.hurry();
     }
 
     @Override

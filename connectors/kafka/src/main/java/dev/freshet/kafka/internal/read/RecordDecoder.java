@@ -21,8 +21,13 @@ public abstract class RecordDecoder<T> implements AutoCloseable {
         this.deserializers = List.of(deserializers);
     }
 
+    /** It closes the deserializers of the one that it builds on. */
+    protected RecordDecoder(RecordDecoder<?> inner) {
+        this.deserializers = inner.deserializers;
+    }
+
     /** Null if the record has no value and the element needs one. */
-    protected abstract @Nullable T decode(ConsumerRecord<ByteBuffer, ByteBuffer> record);
+    public abstract @Nullable T decode(ConsumerRecord<ByteBuffer, ByteBuffer> record);
 
     public static <T> Deserializer<T> configure(
             Fn0<? extends Deserializer<T>> factory, Map<String, String> settings, boolean isKey) throws Exception {

@@ -83,7 +83,7 @@ final class SliceContext<T> implements Serializable {
                 config,
                 "skip.record",
                 place,
-                "Skips this one record. To keep all such records, read with tryValues and write them to deadLetters().");
+                "Skips this one record. To keep all such records, read with tryValues or tryPairs and write them to deadLetters().");
         if (!skip.isTaken()) {
             throw Decision.ask(
                     errors.who() + " cannot decode the record in topic " + record.topic() + ", partition "
