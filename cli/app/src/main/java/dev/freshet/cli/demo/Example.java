@@ -3,6 +3,7 @@ package dev.freshet.cli.demo;
 import dev.freshet.examples.Attribution;
 import dev.freshet.examples.Campaigns;
 import dev.freshet.examples.Relay;
+import dev.freshet.examples.Revenue;
 import dev.freshet.examples.Sessions;
 import dev.freshet.examples.WordCount;
 import dev.freshet.stream.Job;
@@ -19,7 +20,8 @@ public enum Example {
     CAMPAIGNS(Campaigns::new, AdFeed::new),
     RELAY(Relay::new, RelayFeed::new),
     SESSIONS(Sessions::new, ViewFeed::new),
-    ATTRIBUTION(Attribution::new, ClickFeed::new);
+    ATTRIBUTION(Attribution::new, ClickFeed::new),
+    REVENUE(Revenue::new, OrderFeed::new);
 
     private final Supplier<Job> job;
     private final Supplier<Feed> feed;
