@@ -15,6 +15,7 @@ import dev.freshet.stream.DStreamLike;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.PairDStream;
 import dev.freshet.stream.RunningJob;
+import dev.freshet.stream.Table;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +35,7 @@ import java.util.stream.Stream;
  * Shows that a batch costs what it touches. For each operator it fills the state with some keys and with ten times as
  * many, and takes the median time of the same batches on both. Then it moves the watermark past all keys, and shows what
  * is left in the heap and the checkpoint. The arguments are the smaller number of keys and, for only some rows, a
- * regular expression.
+ * regular expression. The system property {@code state.store} chooses the store.
  *
  * <pre>java -Xmx4g -XX:+UseParallelGC -cp "$(./freshet classpath)" benchmarks/StateCost.java 200000</pre>
  */
@@ -162,6 +163,28 @@ public final class StateCost {
         operators.put("dropDuplicates", in -> in.dropDuplicates("s", time -> time, Duration.ZERO));
         operators.put("intervalJoin", StateCost::join);
         operators.put("join, one hot key", in -> join(in.mapToPair(pair -> Pair.of(0L, pair.value()))));
+        operators.put("table join", in -> {
+            Table<Long, Long> rows = in.toTable("rows");
+            return rows.join(
+                            "s",
+                            in.filter(pair -> pair.key() == 0)
+                                    .mapValues(time -> "shared")
+                                    .toTable("one"),
+                            time -> 0L)
+                    .changes();
+        });
+        operators.put(
+                "table aggregate",
+                in -> in.toTable("rows")
+                        .groupBy((key, time) -> key % 1000)
+                        .aggregate("s", () -> 0L, Long::sum, (sum, time) -> sum - time)
+                        .changes());
+        operators.put(
+                "table top",
+                in -> in.toTable("rows")
+                        .groupBy((key, time) -> key % 100)
+                        .top("s", 10, time -> time)
+                        .changes());
         return operators;
     }
 
@@ -213,8 +236,15 @@ public final class StateCost {
                         .mapToPair(pair -> pair))
                 .foreachRdd((results, batch) -> {});
         Path directory = Files.createTempDirectory("state-cost");
-        Config config = Config.of(
-                Map.of("checkpoint.dir", directory.toString(), "checkpoint.interval", "2s", "batch.interval", "0"));
+        Config config = Config.of(Map.of(
+                "checkpoint.dir",
+                directory.toString(),
+                "checkpoint.interval",
+                "2s",
+                "batch.interval",
+                "0",
+                "state.store",
+                System.getProperty("state.store", "heap")));
         try (RunningJob running = RunningJob.start(job, config)) {
             input.run(LongStream.iterate(0, first -> first < keys, first -> first + FILL)
                     .mapToObj(first -> new Burst(first, Math.min(FILL, keys - first), 1, START))

@@ -13,6 +13,8 @@
     <module>spark-sql</module>
     <module>spark-dstreams</module>
     <module>flink</module>
+    <module>flink-sql</module>
+    <module>judge</module>
   </modules>
   <properties>
     <maven.compiler.release>17</maven.compiler.release>

@@ -31,6 +31,7 @@ public final class Peer {
                                 job.get("store", "heap").equals("rocksdb"));
                     case "campaigns" ->
                         campaigns(builder.stream(job.input(), Consumed.with(Serdes.String(), Serdes.ByteArray())), job);
+                    case "revenue" -> Revenue.of(builder, job);
                     default -> builder.<String, String>stream(job.input()).mapValues(v -> v.toUpperCase(Locale.ROOT));
                 })
                 .to(job.output());
