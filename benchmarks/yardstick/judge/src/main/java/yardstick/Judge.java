@@ -152,7 +152,7 @@ public final class Judge {
             for (;
                     difference.isPresent() && now() < (process.isAlive() ? deadline : read + 2000);
                     difference = oracle.difference(output)) {
-                Thread.sleep(1000);
+                Thread.sleep(process.isAlive() ? 3000 : 500); // Rarely, since the system may still be at work.
             }
             if (difference.isPresent()) {
                 failed = true;

@@ -1,10 +1,12 @@
 package dev.freshet.avro;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.fixtures.ScriptedRegistry;
 import dev.freshet.function.Fn0;
+import java.nio.ByteBuffer;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serializer;
@@ -53,6 +55,11 @@ final class DebeziumAvroTest {
         assertThatThrownBy(() -> read(Avro.debezium(Note.class), withheld))
                 .hasMessageContaining("REPLICA IDENTITY FULL");
         assertThat(read(Avro.debezium(Id.class), withheld)).isEqualTo(new Id(1));
+
+        record Scan(ByteBuffer image) {}
+        record ScanEvent(@Nullable Scan after, String op) {}
+        ScanEvent binary = new ScanEvent(new Scan(UTF_8.encode("__debezium_unavailable_value")), "u");
+        assertThatThrownBy(() -> read(Avro.debezium(Scan.class), binary)).hasMessageContaining("REPLICA IDENTITY FULL");
     }
 
     @Test

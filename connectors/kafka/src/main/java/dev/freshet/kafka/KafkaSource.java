@@ -102,6 +102,7 @@ public final class KafkaSource {
             Deserializer<V> values = RecordDecoder.configure(valueFactory, settings, false);
             return new RecordDecoder<Pair<K, @Nullable V>>(keys, values) {
                 @Override
+                @SuppressWarnings("NullAway") // A pair may hold null.
                 public Pair<K, @Nullable V> decode(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
                     V value = read(
                             values,

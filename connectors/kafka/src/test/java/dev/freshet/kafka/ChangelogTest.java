@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.fixtures.TestKafka;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.RunningJob;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -12,6 +13,8 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Topics that are read as pairs, and ahead of the others. */
 final class ChangelogTest extends JobRig {
@@ -73,6 +76,24 @@ final class ChangelogTest extends JobRig {
             upstream.abortTransaction();
         }
         assertThat(output(1)).containsExactly("a=committed");
+    }
+
+    /** From the job's first output on, a transaction stays open in the changelog. The small backlog is fetched, the large one streamed. */
+    @ParameterizedTest
+    @ValueSource(ints = {5000, 25_000})
+    void aBacklogWaitsOnlyOnceAndWhatFollowsItWaitsAgain(int backlog) {
+        settings.put("batch.max.records", "100");
+        kafka.send(in, Collections.nCopies(backlog, "a"));
+        try (KafkaProducer<byte[], byte[]> upstream = transactional()) {
+            start(enrich());
+            output(1);
+            upstream.beginTransaction();
+            TestKafka.get(upstream.send(record(changelog, "b", "written")));
+            kafka.send(in, "b");
+            output(backlog);
+            upstream.commitTransaction();
+        }
+        assertThat(output(backlog + 1)).endsWith("a=none", "b=written");
     }
 
     @Test

@@ -22,6 +22,9 @@ public final class Debezium {
     /** PostgreSQL leaves a large value out of an update that does not change it, and Debezium puts this in its place. */
     private static final String UNAVAILABLE = "__debezium_unavailable_value";
 
+    /** Stored text has a mark in its last character. */
+    private static final String UNAVAILABLE_START = UNAVAILABLE.substring(0, UNAVAILABLE.length() - 1);
+
     private static final String UNAVAILABLE_BYTES = Base64.getEncoder().encodeToString(UNAVAILABLE.getBytes(UTF_8));
 
     private Debezium() {}
@@ -52,7 +55,7 @@ public final class Debezium {
 
     /** Whether the text has what Debezium writes for a column that it was not given, as text or in base64. */
     public static boolean hasPlaceholder(String text) {
-        return text.contains(UNAVAILABLE) || text.contains(UNAVAILABLE_BYTES);
+        return text.contains(UNAVAILABLE_START) || text.contains(UNAVAILABLE_BYTES);
     }
 
     public static Refusal withheldColumn() {

@@ -38,6 +38,14 @@ public interface SourceReader<T> extends AutoCloseable {
      */
     List<Slice<T>> plan(Map<String, String> positions, PlanContext context) throws Exception;
 
+    /**
+     * Like {@link #plan}, but only of input that was known to exist at the last call of that. Beside a source that is read first, such
+     * slices need not wait for it again, so a backlog is read at full speed. Returning none is always right.
+     */
+    default List<Slice<T>> planKnown(Map<String, String> positions, PlanContext context) throws Exception {
+        return List.of();
+    }
+
     /** Whether the positions have reached the end that the input had at {@link #start}, or at the last {@link #noteEnds}. */
     boolean hasCaughtUp(Map<String, String> positions);
 

@@ -34,6 +34,7 @@ public final class Table<K, V> {
     }
 
     /** The rows to keep. A row that no longer passes is deleted. */
+    @SuppressWarnings("NullAway") // A view's function may give null.
     public Table<K, V> filter(Fn2<? super K, ? super V, Boolean> keep) {
         return new Table<>(
                 graph,

@@ -115,6 +115,52 @@ final class TableTest {
         }
     }
 
+    private static Job counting(boolean others) {
+        return streams -> {
+            List<Table<Object, Long>> tables =
+                    List.of(rows(streams), streams.table("others", Jobs.<Pair<Object, Long>>source()));
+            tables.forEach(table -> table.changes().foreachRdd(rdd -> {}));
+            tables.get(others ? 1 : 0)
+                    .groupBy((key, row) -> "all")
+                    .aggregate("count", () -> 0, (count, row) -> count + 1, (count, row) -> count - 1)
+                    .changes()
+                    .write("out", Jobs.sink());
+        };
+    }
+
+    @Test
+    void aTableThatIsGivenAnotherInputIsBuiltAnew() {
+        try (JobTester job = Jobs.start(counting(false))) {
+            job.send("others", List.of(Pair.of("a", 1L), Pair.of("b", 1L)));
+            assertThat(run(job, "rows", Pair.of("a", 1L))).containsExactly(Pair.of("all", 1));
+            assertThat(run(job.restart(), "rows")).isEmpty();
+            assertThat(run(job.restart(counting(true)), "rows")).containsExactly(Pair.of("all", 2));
+        }
+    }
+
+    @Test
+    void aTotalThatBeginsAgainChangesNoRecord() {
+        Job lists = streams -> streams.read("in", Jobs.<Pair<String, List<Integer>>>source())
+                .mapToPair(pair -> pair)
+                .reduceToTable("lists", (all, more) -> {
+                    all.addAll(more);
+                    return all;
+                })
+                .changes()
+                .write("out", Jobs.sink());
+        try (JobTester job = Jobs.start(lists)) {
+            List<Integer> shared = new ArrayList<>(List.of(1));
+            assertThat(run(
+                            job,
+                            "in",
+                            Pair.of("a", null),
+                            Pair.of("a", shared),
+                            Pair.of("a", List.of(2)),
+                            Pair.of("b", shared)))
+                    .containsExactlyInAnyOrder(Pair.of("a", List.of(1, 2)), Pair.of("b", List.of(1)));
+        }
+    }
+
     @Test
     void aRankingFollowsItsNewLength() {
         try (JobTester job = Jobs.start(top(1))) {

@@ -1,5 +1,6 @@
 package dev.freshet.avro.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
@@ -27,6 +28,11 @@ final class AvroInput {
         end = until;
         depth = 0;
         itemsLeft = (long) until - from + MAX_EMPTY_ITEMS;
+    }
+
+    /** What is left, with a character for each byte. */
+    String rest() {
+        return new String(bytes, position, end - position, ISO_8859_1);
     }
 
     int remaining() {

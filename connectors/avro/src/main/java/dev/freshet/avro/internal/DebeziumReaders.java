@@ -1,7 +1,11 @@
 package dev.freshet.avro.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.freshet.codec.Codec;
 import dev.freshet.registry.Debezium;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.avro.Schema;
 
@@ -25,7 +29,9 @@ final class DebeziumReaders {
         List<Consumer<AvroInput>> skips = event.getFields().stream()
                 .map(field -> skippers.of(field.schema()))
                 .toList();
+        Codec codec = new Codec(DebeziumReaders.class.getClassLoader(), Map.of());
         return in -> {
+            boolean lacksColumn = Debezium.hasPlaceholder(in.rest());
             T row = null;
             String op = "";
             for (int at = 0; at < skips.size(); at++) {
@@ -39,7 +45,8 @@ final class DebeziumReaders {
             }
             if (Debezium.deletes(op, row != null)) {
                 return null;
-            } else if (Debezium.hasPlaceholder(String.valueOf(row))) {
+            } else if (lacksColumn && Debezium.hasPlaceholder(new String(codec.toBytes(row), ISO_8859_1))) {
+                // It matters only if the class has taken that column.
                 throw Debezium.withheldColumn();
             }
             return row;

@@ -84,8 +84,10 @@ public final class Cell<K, S, R> {
 
     /** Whether the value's bytes differ from those that the batch began with. */
     public boolean isChanged() {
-        return isValueSet
-                && (value == null || stored == null ? (value == null) != (stored == null) : !stored.hasValue(value));
+        if (!isValueSet) {
+            return false;
+        }
+        return value == null ? stored != null : stored == null || !stored.hasValue(value);
     }
 
     /** Removes the value, the timer and the maps. */

@@ -1,5 +1,7 @@
 package dev.freshet.kafka.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.connector.PlanContext;
 import dev.freshet.connector.Progress;
 import dev.freshet.connector.Range;
@@ -7,11 +9,13 @@ import dev.freshet.connector.Slice;
 import dev.freshet.connector.SourceContext;
 import dev.freshet.connector.SourceReader;
 import dev.freshet.kafka.internal.client.PathCounters;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,7 @@ public final class KafkaReader<T> implements SourceReader<T> {
     private final Fetcher fetcher;
     private final SlicePlanner planner;
     private Map<TopicPartition, Long> notedEnds = Map.of();
+    private final Map<PartitionBuffer, Long> knownEnds = new HashMap<>();
     private Set<String> forgotten = Set.of();
     private @Nullable String replayOccasion;
 
@@ -72,6 +77,24 @@ public final class KafkaReader<T> implements SourceReader<T> {
 
     @Override
     public List<Slice<T>> plan(Map<String, String> positions, PlanContext limits) {
+        follow(positions);
+        List<Slice<T>> slices = slices(fetcher.buffers(), buffer -> Long.MAX_VALUE, limits);
+        knownEnds.clear();
+        fetcher.buffers()
+                .forEach(buffer -> knownEnds.put(buffer, buffer.position().offset() + buffer.lag()));
+        return slices;
+    }
+
+    @Override
+    public List<Slice<T>> planKnown(Map<String, String> positions, PlanContext limits) {
+        follow(positions);
+        knownEnds.entrySet().removeIf(end -> end.getKey().position().offset() >= end.getValue());
+        return knownEnds.isEmpty()
+                ? List.of()
+                : slices(knownEnds.keySet(), buffer -> requireNonNull(knownEnds.get(buffer)), limits);
+    }
+
+    private void follow(Map<String, String> positions) {
         fetcher.throwIfFailed();
         for (PartitionBuffer buffer : fetcher.buffers()) {
             Position position = Objects.requireNonNullElse(Position.in(positions, buffer.partition), buffer.first);
@@ -80,12 +103,18 @@ public final class KafkaReader<T> implements SourceReader<T> {
             }
             buffer.moveTo(position);
         }
-        List<SlicePlanner.Share> shares = planner.plan(fetcher.buffers(), limits, fetcher.isFull());
+    }
+
+    private List<Slice<T>> slices(
+            Collection<PartitionBuffer> buffers, ToLongFunction<PartitionBuffer> ends, PlanContext limits) {
+        List<SlicePlanner.Share> shares = planner.plan(buffers, ends, limits, fetcher.isFull());
         if (!shares.isEmpty()
                 && shares.stream()
                         .allMatch(share -> !share.runs().isEmpty()
                                 && !share.isBacklog()
-                                && share.buffer().unfetched() == 0)) {
+                                && share.buffer().unfetched() == 0)
+                && notedEnds.entrySet().stream()
+                        .allMatch(end -> fetcher.buffer(end.getKey()).fetchedUntil() >= end.getValue())) {
             fetcher.rest();
         }
         fetcher.resume();

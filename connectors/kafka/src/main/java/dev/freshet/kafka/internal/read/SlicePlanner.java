@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
 /**
@@ -24,7 +25,13 @@ final class SlicePlanner {
     static final long BACKLOG = 20_000;
 
     private record Offer(PartitionBuffer buffer, List<FetchedRun> runs, long end, long records, long bytes) {
-        static Offer of(PartitionBuffer buffer) {
+        static Offer of(PartitionBuffer buffer, long until) {
+            Offer all = of(buffer);
+            long most = until - buffer.position().offset();
+            return all.end <= until ? all : new Offer(buffer, all.runs, until, Math.min(all.records, most), all.bytes);
+        }
+
+        private static Offer of(PartitionBuffer buffer) {
             PartitionBuffer.Contents fetched = buffer.contents();
             List<FetchedRun> runs = fetched.runs();
             if (runs.isEmpty()) {
@@ -55,8 +62,13 @@ final class SlicePlanner {
         this.distributed = distributed;
     }
 
-    /** Also starts and ends the tailing of partitions. The fetcher is full if it waits for batches to make room. */
-    List<Share> plan(Collection<PartitionBuffer> buffers, PlanContext limits, boolean fetcherIsFull) {
+    /** Also starts and ends the tailing of partitions. The fetcher is full if it waits for batches to make room.
+     * No share goes past the offset that {@code until} gives. */
+    List<Share> plan(
+            Collection<PartitionBuffer> buffers,
+            ToLongFunction<PartitionBuffer> until,
+            PlanContext limits,
+            boolean fetcherIsFull) {
         List<PartitionBuffer> chosen = new ArrayList<>();
         List<PartitionBuffer> behind = new ArrayList<>();
         for (PartitionBuffer buffer : buffers) {
@@ -87,7 +99,13 @@ final class SlicePlanner {
         chosen.sort(Comparator.comparing((PartitionBuffer buffer) -> buffer.partition.topic())
                 .thenComparingInt(buffer -> buffer.partition.partition()));
         double plansPerTurn = served == 0 ? 1 : (double) behind.size() / served;
-        return divide(chosen.stream().map(Offer::of).toList(), limits, plansPerTurn, fetcherIsFull);
+        return divide(
+                chosen.stream()
+                        .map(buffer -> Offer.of(buffer, until.applyAsLong(buffer)))
+                        .toList(),
+                limits,
+                plansPerTurn,
+                fetcherIsFull);
     }
 
     /** A partition that holds event time back must not wait for room that those ahead of it are taking up. */

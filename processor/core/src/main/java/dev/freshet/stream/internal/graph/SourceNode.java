@@ -62,6 +62,10 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
         return List.copyOf(ask(open -> open.plan(frontier.positionsOf(name), limits)));
     }
 
+    List<Slice<?>> planKnown(Frontier frontier, PlanContext limits) {
+        return List.copyOf(ask(open -> open.planKnown(frontier.positionsOf(name), limits)));
+    }
+
     public List<Slice<?>> replay(Plan plan) {
         return plan.ranges().getOrDefault(name, List.of()).stream()
                 .<Slice<?>>map(range -> ask(

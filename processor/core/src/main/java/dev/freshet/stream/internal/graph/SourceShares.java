@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * Divides a batch among a job's sources. What a quiet one leaves goes to those with a backlog.
  *
  * <p>Where some are read first, the others are planned, which fixes how far they go. Then the first ones note their ends, and
- * the others' slices are held until those are reached.
+ * the others' slices are held until those are reached. All else that the others knew of by then follows with no further wait.
  */
 public final class SourceShares {
     private static final Logger LOG = LoggerFactory.getLogger(SourceShares.class);
@@ -33,6 +33,9 @@ public final class SourceShares {
     private final Set<SourceNode<?>> onBacklog = new HashSet<>();
 
     private final Map<String, List<Slice<?>>> held = new HashMap<>();
+    /** Whether the first sources have noted their ends since the others were last planned in full. */
+    private boolean hasNoted;
+
     private long reportedAt;
 
     /** That of the latest plan, since a held slice is read in a later batch than it was planned for. */
@@ -59,17 +62,23 @@ public final class SourceShares {
         };
         List<SourceNode<?>> first =
                 sources.stream().filter(source -> source.isFirst).toList();
+        List<SourceNode<?>> others =
+                sources.stream().filter(source -> !source.isFirst).toList();
+        if (held.isEmpty() && hasNoted) {
+            held.putAll(plan(others, source -> source.planKnown(frontier, limits.apply(source))));
+        }
         if (held.isEmpty()) {
-            held.putAll(plan(sources.stream().filter(source -> !source.isFirst).toList(), frontier, limits));
-            if (!held.isEmpty()) {
+            held.putAll(plan(others, source -> source.plan(frontier, limits.apply(source))));
+            hasNoted = !held.isEmpty() && !first.isEmpty();
+            if (hasNoted) {
                 first.forEach(SourceNode::noteEnds);
-                reportedAt = sources.get(0).services.now();
+                reportedAt = first.get(0).services.now();
             }
         }
         if (!held.isEmpty()) {
             first.forEach(paced::remove); // They cannot keep pace with sources that wait for them.
         }
-        Map<String, List<Slice<?>>> planned = plan(first, frontier, limits);
+        Map<String, List<Slice<?>>> planned = plan(first, source -> source.plan(frontier, limits.apply(source)));
         if (!held.isEmpty()) {
             first.stream()
                     .filter(source -> !source.hasCaughtUp(frontier))
@@ -88,10 +97,10 @@ public final class SourceShares {
     }
 
     private Map<String, List<Slice<?>>> plan(
-            List<SourceNode<?>> some, Frontier frontier, Function<SourceNode<?>, PlanContext> limits) {
+            List<SourceNode<?>> some, Function<SourceNode<?>, List<Slice<?>>> planner) {
         Map<String, List<Slice<?>>> planned = new HashMap<>();
         for (SourceNode<?> source : some) {
-            List<Slice<?>> slices = source.plan(frontier, limits.apply(source));
+            List<Slice<?>> slices = planner.apply(source);
             if (slices.stream().anyMatch(Slice::isBacklog)) {
                 onBacklog.add(source);
             } else {

@@ -9,10 +9,10 @@ import dev.freshet.rdd.TaskContext;
 import java.util.Iterator;
 
 /** Its parent's pairs, each with a value of its own, which the job's functions may then keep parts of. */
-final class CopiesRdd<K, V> extends PairRdd<K, V> {
+public final class CopiesRdd<K, V> extends PairRdd<K, V> {
     private final Origin origin;
 
-    CopiesRdd(PairRdd<K, V> parent, Origin origin) {
+    public CopiesRdd(PairRdd<K, V> parent, Origin origin) {
         super(parent);
         this.origin = origin;
     }

@@ -85,6 +85,10 @@ final class DryRun {
             contents.lastEntry().ifPresent(last -> tryLastEntry(replay, last, markers.anyHasLastBatch()));
             replay.startBroadcasts(replay.startSources(contents.end()));
             replay.states.dropped().forEach(name -> losses.add("the state '" + name + "' is dropped"));
+            replay.states
+                    .rebuilt()
+                    .forEach(name -> losses.add("the table '" + name
+                            + "' is built anew, and emits no deletes for rows that it no longer has"));
         } catch (SettingsException wrong) {
             throw wrong;
         } catch (FreshetException failure) {

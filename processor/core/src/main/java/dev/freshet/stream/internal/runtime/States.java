@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,12 +32,15 @@ import org.slf4j.LoggerFactory;
 final class States implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(States.class);
     private static final long SLOW_TO_LOAD = 1_000_000;
+    /** After a table's name, among the modes, this leads to the names of the tables that it is made of. */
+    private static final String INPUTS = "/inputs";
 
     private final JobServices services;
     private final Decisions decisions;
     private final List<StateNode<?, ?, ?, ?>> nodes;
     private final Map<String, Manifest.State> kept = new TreeMap<>();
     private final List<String> dropped = new ArrayList<>();
+    private final List<String> rebuilt = new ArrayList<>();
     /** By state, the maps that the user has consented to drop. */
     private final Map<String, Set<String>> droppedMaps = new TreeMap<>();
 
@@ -50,17 +54,23 @@ final class States implements AutoCloseable {
         this.firstSerial = manifest == null ? 1 : manifest.serial() + 1;
         if (manifest != null) {
             manifest.states().forEach(this::keepOrDrop);
-            nodes.forEach(this::rebuildIfInputIsNew);
+            nodes.forEach(node -> rebuildIfInputsAreNew(node, manifest));
         }
     }
 
-    /** A table that starts empty gives all its rows again, which the tables behind it must not count twice. */
-    private void rebuildIfInputIsNew(StateNode<?, ?, ?, ?> node) {
-        for (StateNode<?, ?, ?, ?> input : node.builtFrom()) {
-            if (!kept.containsKey(input.identity.name()) && kept.remove(node.identity.name()) != null) {
-                LOG.info("The table '{}' is built anew, since '{}' is", node.identity.name(), input.identity.name());
-            }
+    /** A table that starts empty gives all its rows again, and another table has other rows. What is built on either must start anew. */
+    private void rebuildIfInputsAreNew(StateNode<?, ?, ?, ?> node, Manifest manifest) {
+        String name = node.identity.name();
+        boolean areSame = inputsOf(node).equals(manifest.stateModes().getOrDefault(name + INPUTS, ""))
+                && node.builtFrom().stream().allMatch(input -> kept.containsKey(input.identity.name()));
+        if (!areSame && kept.remove(name) != null) {
+            LOG.info("The table '{}' is built anew, since the tables that it is made of have changed", name);
+            rebuilt.add(name);
         }
+    }
+
+    private static String inputsOf(StateNode<?, ?, ?, ?> node) {
+        return node.builtFrom().stream().map(input -> input.identity.name()).collect(Collectors.joining(" "));
     }
 
     private void keepOrDrop(String name, Manifest.State stored) {
@@ -207,6 +217,11 @@ final class States implements AutoCloseable {
         return dropped;
     }
 
+    /** The names of the stored tables that are built anew. */
+    List<String> rebuilt() {
+        return rebuilt;
+    }
+
     /** The operators that go on from the snapshot. The others start empty. */
     List<StateNode<?, ?, ?, ?>> kept() {
         return nodes.stream()
@@ -245,6 +260,9 @@ final class States implements AutoCloseable {
     Map<String, String> modes() {
         Map<String, String> modes = new TreeMap<>();
         nodes.forEach(node -> node.mode().ifPresent(mode -> modes.put(node.identity.name(), mode)));
+        nodes.stream()
+                .filter(node -> !node.builtFrom().isEmpty())
+                .forEach(node -> modes.put(node.identity.name() + INPUTS, inputsOf(node)));
         return modes;
     }
 
@@ -287,7 +305,8 @@ final class States implements AutoCloseable {
                 "drop.state",
                 name,
                 since,
-                "Deletes the state '" + name + "' for good: " + keys + " keys at the last snapshot, and all since.");
+                "Deletes the state '" + name + "' for good: " + keys
+                        + " keys at the last snapshot, and all since. Its input is read again only if the source gets a new name too.");
     }
 
     @Override

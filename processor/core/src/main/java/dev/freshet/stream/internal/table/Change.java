@@ -27,15 +27,13 @@ public record Change<K, V>(
         return from == null && to == null ? null : new Change<>(key, from, to, part);
     }
 
-    /** The old row alone, or null if there is none. */
-    @Nullable
+    /** The old row alone, of a change that has one. */
     Change<K, V> removal() {
-        return before == null ? null : after == null ? this : new Change<>(key, before, null, Part.HALF);
+        return after == null ? this : new Change<>(key, before, null, Part.HALF);
     }
 
-    /** The new row alone, or null if there is none. */
-    @Nullable
+    /** The new row alone, of a change that has one. */
     Change<K, V> addition() {
-        return after == null ? null : before == null ? this : new Change<>(key, null, after, Part.HALF);
+        return before == null ? this : new Change<>(key, null, after, Part.HALF);
     }
 }

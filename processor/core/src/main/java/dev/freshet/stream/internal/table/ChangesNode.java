@@ -19,6 +19,7 @@ public final class ChangesNode<K, V> extends Node<Pair<K, @Nullable V>> {
     }
 
     @Override
+    @SuppressWarnings("NullAway") // A pair may hold null.
     public @Nullable Rdd<Pair<K, @Nullable V>> compute(Batch batch) {
         Rdd<Change<K, V>> all = batch.rddOf(table.changes());
         if (all == null) {

@@ -10,6 +10,7 @@ import dev.freshet.state.internal.Cell;
 import dev.freshet.state.internal.input.KeyedInput;
 import dev.freshet.stream.internal.graph.Batch;
 import dev.freshet.stream.internal.graph.Node;
+import dev.freshet.stream.internal.operator.CopiesRdd;
 import dev.freshet.stream.internal.operator.RunningReduceNode;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +26,7 @@ public final class TotalsNode<K, V> extends RowsNode<K, Object, V, V> {
         @SuppressWarnings("unchecked") // See the class's comment.
         public void onInput(Object input, Cell<Object, V, Change<K, V>> cell) throws Exception {
             V before = cell.get();
-            boolean goesOn = before != null && cell.timer() > cell.now();
-            Object total = goesOn ? merge(cell.copy(before), input) : input;
+            Object total = before != null && cell.timer() > cell.now() ? merge(cell.copy(before), input) : input;
             store(before, (V) (total instanceof Restart restart ? restart.total() : total), cell);
             cell.setTimer(ttl > 0 && cell.exists() ? cell.now() + ttl : NEVER);
         }
@@ -70,7 +70,8 @@ public final class TotalsNode<K, V> extends RowsNode<K, Object, V, V> {
 
     @Override
     public KeyedInput<Object, Object> input(Batch batch) {
-        Rdd<Pair<Object, Object>> values = batch.rddOrEmpty(input)
+        // After a null any value may begin a total, which the function may change.
+        Rdd<Pair<Object, Object>> values = new CopiesRdd<>(batch.pairsOf(input), origin)
                 .map(pair -> Pair.of(requireKey(pair.key()), pair.value() == null ? new Restart(null) : pair.value()));
         return KeyedInput.reducing(values, origin, logic::merge);
     }
