@@ -22,6 +22,8 @@
     <module>connectors/protobuf</module>
     <module>connectors/jdbc</module>
     <module>connectors/files</module>
+    <module>cli/status</module>
+    <module>spring/starter</module>
     <module>examples</module>
     <module>cli/broker</module>
     <module>fixtures</module>
@@ -108,7 +110,7 @@
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <inherited>false</inherited>
-        <configuration><java><includes><include>starter/src/**/*.java</include></includes></java></configuration>
+        <configuration><java><includes><include>starter/src/**/*.java</include><include>spring/example/src/**/*.java</include></includes></java></configuration>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

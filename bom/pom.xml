@@ -21,6 +21,8 @@
       <dependency><groupId>dev.freshet</groupId><artifactId>freshet-protobuf</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.freshet</groupId><artifactId>freshet-jdbc</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>dev.freshet</groupId><artifactId>freshet-files</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.freshet</groupId><artifactId>freshet-status</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>dev.freshet</groupId><artifactId>freshet-spring-boot-starter</artifactId><version>${project.version}</version></dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -18,11 +18,10 @@
     <dependency><groupId>dev.freshet</groupId><artifactId>freshet-examples</artifactId></dependency>
     <dependency><groupId>dev.freshet</groupId><artifactId>freshet-jdbc</artifactId></dependency>
     <dependency><groupId>dev.freshet</groupId><artifactId>freshet-protobuf</artifactId></dependency>
+    <dependency><groupId>dev.freshet</groupId><artifactId>freshet-status</artifactId></dependency>
     <dependency><groupId>dev.freshet</groupId><artifactId>freshet-testkit</artifactId></dependency>
     <dependency><groupId>commons-io</groupId><artifactId>commons-io</artifactId><version>2.22.0</version></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>
-    <dependency><groupId>io.prometheus</groupId><artifactId>simpleclient_common</artifactId></dependency>
-    <dependency><groupId>io.prometheus</groupId><artifactId>simpleclient_hotspot</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>runtime</scope></dependency>
     <!-- ClassPath adds it to a run that needs it. -->
     <dependency><groupId>dev.freshet</groupId><artifactId>freshet-broker</artifactId><scope>provided</scope></dependency>

@@ -13,8 +13,13 @@ import dev.freshet.kafka.*;
 import dev.freshet.protobuf.*;
 import dev.freshet.rdd.*;
 import dev.freshet.state.*;
+import dev.freshet.status.*;
 import dev.freshet.stream.*;
 import dev.freshet.testkit.*;
+import java.net.http.*;
+import java.net.URI;
+import java.math.BigDecimal;
+import java.io.IOException;
 import java.time.*;
 import java.util.*;
 import java.util.regex.Pattern;
@@ -45,6 +50,7 @@ abstract class Manual {
     }
 
     byte[] BY;
+    Config config;
     JobTester job;
     List<String> lines;
     String path;

@@ -2,6 +2,7 @@ package dev.freshet.cli;
 
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
+import dev.freshet.status.internal.JsonText;
 import dev.freshet.stream.internal.runtime.CheckpointTools;
 import java.util.Map;
 import java.util.function.BiConsumer;

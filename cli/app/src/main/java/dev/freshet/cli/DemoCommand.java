@@ -8,6 +8,7 @@ import dev.freshet.cli.demo.DemoTraffic;
 import dev.freshet.cli.demo.Example;
 import dev.freshet.cli.demo.Feed;
 import dev.freshet.cli.demo.FileFeed;
+import dev.freshet.status.StatusServer;
 import dev.freshet.stream.RunningJob;
 import java.io.IOException;
 import java.io.Reader;

@@ -23,6 +23,10 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // These limit the status server. They hold for every such server of a JVM, so only the command sets them.
+        System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "512");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "5");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "30");
         // Results hold users' text, which the default encoding of a container turns into question marks.
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));

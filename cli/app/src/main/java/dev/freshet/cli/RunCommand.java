@@ -1,6 +1,7 @@
 package dev.freshet.cli;
 
 import dev.freshet.Config;
+import dev.freshet.status.StatusServer;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.RunningJob;
 import picocli.CommandLine.Model.OptionSpec;

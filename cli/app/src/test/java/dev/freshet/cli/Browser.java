@@ -56,6 +56,16 @@ final class Browser implements AutoCloseable {
         call("Page.navigate", Map.of("url", url));
     }
 
+    /** Fills a field of a form, and sends that form. */
+    void submit(String field, String text) throws Exception {
+        call(
+                "Runtime.evaluate",
+                Map.of(
+                        "expression",
+                        "{const field = document.querySelector('[name=" + field + "]'); field.value = "
+                                + Http.JSON.writeValueAsString(text) + "; field.form.requestSubmit();}"));
+    }
+
     /** The text of each element that matches the selector. */
     List<String> texts(String selector) throws Exception {
         String script = "[...document.querySelectorAll(" + Http.JSON.writeValueAsString(selector)

@@ -51,6 +51,7 @@ final class PackageOrderTest {
             "stream.internal.graph",
             "stream.internal.operator",
             "stream.internal.table",
+            "stream.internal.call",
             "stream.internal.monitor",
             "stream.internal.runtime",
             "stream",
@@ -75,6 +76,10 @@ final class PackageOrderTest {
             "jdbc",
             "files.internal",
             "files",
+            "status.internal",
+            "status",
+            "spring",
+            "spring.internal",
             "examples",
             "cli.broker",
             "cli.demo",
@@ -95,7 +100,9 @@ final class PackageOrderTest {
             "avro",
             "protobuf",
             "jdbc",
-            "files");
+            "files",
+            "status",
+            "spring");
 
     private static final long MAX_CLASSES = 27;
 

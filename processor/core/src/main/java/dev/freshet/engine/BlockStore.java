@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +56,7 @@ final class BlockStore implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BlockStore.class);
 
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
-    private final long capacity;
+    private final LongSupplier capacity;
     /** For blocks on their way in. They evict nothing until they are whole, as they may turn out too large. */
     private final MemoryPool incoming;
 
@@ -72,7 +73,7 @@ final class BlockStore implements AutoCloseable {
     private long misses;
     private long evictions;
 
-    BlockStore(long capacity, Codec codec, Scratch scratch, Reaper reaper) {
+    BlockStore(LongSupplier capacity, Codec codec, Scratch scratch, Reaper reaper) {
         this.capacity = capacity;
         this.incoming = new MemoryPool(capacity);
         this.codec = codec;
@@ -197,7 +198,7 @@ final class BlockStore implements AutoCloseable {
     @SuppressWarnings("ReferenceEquality")
     private boolean makeRoom(long bytes, Shelf own) {
         List<Slot> victims = new ArrayList<>();
-        long missing = memoryBytes + bytes - capacity;
+        long missing = memoryBytes + bytes - capacity.getAsLong();
         for (Iterator<Slot> oldest = inMemory.keySet().iterator(); missing > 0 && oldest.hasNext(); ) {
             Slot slot = oldest.next();
             if (slot.shelf != own && !isPinned(slot.block)) {

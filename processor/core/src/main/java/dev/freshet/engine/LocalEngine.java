@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 
 /** Runs tasks on the calling thread and a fixed pool. It serializes nothing that fits in memory. */
 public final class LocalEngine implements Engine {
@@ -37,7 +38,7 @@ public final class LocalEngine implements Engine {
     }
 
     private final Codec codec;
-    private final long taskBudget;
+    private final LongSupplier taskBudget;
     private final Scratch scratch;
     private final Reaper reaper;
     private final Workers workers;
@@ -48,16 +49,16 @@ public final class LocalEngine implements Engine {
 
     private LocalEngine(Config config, ClassLoader loader, Codec codec) {
         int threads = Setting.ENGINE_THREADS.in(config);
-        long storageMemory = Setting.STORAGE_MEMORY.in(config);
-        long shuffleMemory = Setting.SHUFFLE_MEMORY.in(config);
+
         this.codec = codec;
         // Half holds finished shuffles. The rest is shared evenly, so where a task spills does not depend on timing.
-        taskBudget = shuffleMemory / 2 / threads;
+        taskBudget = () -> Setting.SHUFFLE_MEMORY.in(config) / 2 / threads;
         scratch = new Scratch(Path.of(Setting.SCRATCH_DIR.in(config)));
-        shuffleSpace = new LocalShuffle.Space(new MemoryPool(shuffleMemory / 2), codec, scratch);
+        shuffleSpace =
+                new LocalShuffle.Space(new MemoryPool(() -> Setting.SHUFFLE_MEMORY.in(config) / 2), codec, scratch);
         reaper = new Reaper();
         workers = new Workers(threads, loader);
-        blocks = new BlockStore(storageMemory, codec, scratch, reaper);
+        blocks = new BlockStore(() -> Setting.STORAGE_MEMORY.in(config), codec, scratch, reaper);
     }
 
     @Override
@@ -146,7 +147,7 @@ public final class LocalEngine implements Engine {
             return workers.run(
                     parent.getNumPartitions(),
                     partition -> runTask(parent, partition, (task, pairs) -> {
-                        LocalMapOutput output = shuffle.newOutput(taskBudget);
+                        LocalMapOutput output = shuffle.newOutput(task.memoryBudget());
                         dependency.write(pairs, task, output::add);
                         return output.finish();
                     }));
@@ -171,7 +172,7 @@ public final class LocalEngine implements Engine {
 
     private final class Task extends BaseTask {
         Task(int partition) {
-            super(partition, codec, scratch, resources, taskBudget);
+            super(partition, codec, scratch, resources, taskBudget.getAsLong());
         }
 
         @Override

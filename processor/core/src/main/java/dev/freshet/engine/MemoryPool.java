@@ -1,22 +1,25 @@
 package dev.freshet.engine;
 
+import java.util.function.LongSupplier;
+
 /** Bytes of heap that many threads take from and give back. */
 final class MemoryPool {
-    private long free;
+    private final LongSupplier capacity;
+    private long taken;
 
-    MemoryPool(long bytes) {
-        free = bytes;
+    MemoryPool(LongSupplier capacity) {
+        this.capacity = capacity;
     }
 
     synchronized boolean tryTake(long bytes) {
-        if (bytes > free) {
+        if (bytes > capacity.getAsLong() - taken) {
             return false;
         }
-        free -= bytes;
+        taken += bytes;
         return true;
     }
 
     synchronized void giveBack(long bytes) {
-        free += bytes;
+        taken -= bytes;
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.engine;
 
+import dev.freshet.internal.JobThreads;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 
@@ -16,10 +17,10 @@ final class Reaper implements AutoCloseable {
     }
 
     private final ReferenceQueue<Object> unreachable = new ReferenceQueue<>();
-    private final Thread thread = new Thread(this::reap, "freshet-reaper");
+    private final Thread thread = JobThreads.daemon("reaper", this::reap);
 
     Reaper() {
-        thread.setDaemon(true);
+
         thread.start();
     }
 

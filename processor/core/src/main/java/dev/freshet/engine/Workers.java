@@ -1,6 +1,7 @@
 package dev.freshet.engine;
 
 import dev.freshet.FreshetException;
+import dev.freshet.internal.JobThreads;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -29,8 +30,7 @@ final class Workers implements AutoCloseable {
         helpers = threads - 1;
         int size = Math.max(1, helpers);
         pool = new ThreadPoolExecutor(size, size, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
-            Thread thread = new Thread(work, "freshet-task-" + started.incrementAndGet());
-            thread.setDaemon(true);
+            Thread thread = JobThreads.daemon("task-" + started.incrementAndGet(), work);
             thread.setContextClassLoader(loader);
             return thread;
         });

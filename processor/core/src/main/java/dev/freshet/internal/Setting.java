@@ -6,26 +6,30 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /** One of Freshet's own settings: its key, and how its value is read and checked. All of them are listed here. */
 public final class Setting<T> {
     private static final List<Setting<?>> ALL = new ArrayList<>();
-    private static final long HEAP = Runtime.getRuntime().maxMemory();
+
     private static final int CORES = Runtime.getRuntime().availableProcessors();
 
     public static final Setting<String> CHECKPOINT_DIR = new Setting<>("checkpoint.dir", Config::getString);
     public static final Setting<Duration> CHECKPOINT_INTERVAL = duration("checkpoint.interval", Duration.ofSeconds(10));
     public static final Setting<String> CHECKPOINT_JOURNAL = choice("checkpoint.journal", "results", "input");
     public static final Setting<Duration> BATCH_INTERVAL = duration("batch.interval", Duration.ofMillis(100));
-    public static final Setting<Long> BATCH_MAX_BYTES = bytes("batch.max.bytes", Math.min(HEAP / 8, 256 << 20));
+    public static final Setting<Long> BATCH_MAX_BYTES =
+            bytes("batch.max.bytes", () -> Math.min(HeapShare.bytes() / 8, 256 << 20));
     public static final Setting<Integer> BATCH_MAX_RECORDS =
             number("batch.max.records", 4_000_000, 1, Integer.MAX_VALUE);
     public static final Setting<Integer> PARALLELISM = number("parallelism", CORES, 1, 10_000);
     public static final Setting<String> ENGINE = choice("engine", "local", "spark");
     public static final Setting<Integer> ENGINE_THREADS = number("engine.threads", CORES, 1, 1024);
-    public static final Setting<Long> STORAGE_MEMORY = bytes("storage.memory", HEAP / 4);
-    public static final Setting<Long> SHUFFLE_MEMORY = bytes("shuffle.memory", HEAP / 4);
+    public static final Setting<Long> STORAGE_MEMORY = bytes("storage.memory", () -> HeapShare.bytes() / 4);
+    public static final Setting<Long> SHUFFLE_MEMORY = bytes("shuffle.memory", () -> HeapShare.bytes() / 4);
     public static final Setting<String> SCRATCH_DIR = text("scratch.dir", System.getProperty("java.io.tmpdir"));
     public static final Setting<String> STATE_STORE = choice("state.store", "heap", "rocksdb");
     public static final Setting<Long> ROCKSDB_MEMORY = new Setting<>(
@@ -40,6 +44,19 @@ public final class Setting<T> {
     public static final Setting<Duration> STALL_TIMEOUT = duration("health.stall.timeout", Duration.ofMinutes(10));
     public static final Setting<String> HTTP_HOST = text("http.host", "127.0.0.1");
     public static final Setting<Integer> HTTP_PORT = number("http.port", 9464, 0, 65_535);
+    public static final Setting<List<String>> HTTP_STATE = new Setting<>(
+            "http.state",
+            (config, key) -> Stream.of(config.getString(key, "").split(",", -1))
+                    .map(String::strip)
+                    .filter(name -> !name.isEmpty())
+                    .toList());
+    public static final Setting<Optional<String>> HTTP_TOKEN = new Setting<>("http.token", (config, key) -> {
+        if (config.find(key).filter(String::isBlank).isPresent()) {
+            throw new SettingsException(
+                    key + " is empty, which would let anyone in. Give a token, or leave the setting out.");
+        }
+        return config.find(key);
+    });
 
     private final String key;
     private final BiFunction<Config, String, T> reader;
@@ -70,8 +87,10 @@ public final class Setting<T> {
         return new Setting<>(key, (config, name) -> config.getDuration(name, otherwise));
     }
 
-    private static Setting<Long> bytes(String key, long otherwise) {
-        return new Setting<>(key, (config, name) -> within(name, config.getBytes(name, otherwise), 1, Long.MAX_VALUE));
+    /** The default changes as jobs start and stop in this JVM, so the value must not be kept. */
+    private static Setting<Long> bytes(String key, LongSupplier otherwise) {
+        return new Setting<>(
+                key, (config, name) -> within(name, config.getBytes(name, otherwise.getAsLong()), 1, Long.MAX_VALUE));
     }
 
     private static Setting<Integer> number(String key, int otherwise, int least, int most) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class FreshetContext implements AutoCloseable {
     private final boolean ofJob;
     private final Codec codec;
-    private final long storageMemory;
+    private final Config config;
     private final Checkpointer checkpointer;
     private final Engine engine;
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -36,7 +36,7 @@ public final class FreshetContext implements AutoCloseable {
     private FreshetContext(Config config, ClassLoader loader, boolean ofJob) {
         this.ofJob = ofJob;
         codec = new Codec(loader, config.withPrefix("state.rename."));
-        storageMemory = Setting.STORAGE_MEMORY.in(config);
+        this.config = config;
         defaultParallelism = Setting.PARALLELISM.in(config);
         checkpointer = new Checkpointer(config);
         engine = provider(Setting.ENGINE.in(config)).start(config, loader, codec);
@@ -226,7 +226,8 @@ public final class FreshetContext implements AutoCloseable {
         return engine.cacheTotals().evictions();
     }
 
-    <T, R> List<R> runJob(Rdd<T> rdd, List<Integer> partitions, Fn2<TaskContext, Iterator<T>, R> function) {
+    @Internal
+    public <T, R> List<R> runJob(Rdd<T> rdd, List<Integer> partitions, Fn2<TaskContext, Iterator<T>, R> function) {
         if (rdd.context().ofJob || ofJob) {
             requireOwn(rdd);
         }
@@ -276,7 +277,7 @@ public final class FreshetContext implements AutoCloseable {
     }
 
     long storageMemory() {
-        return storageMemory;
+        return Setting.STORAGE_MEMORY.in(config);
     }
 
     boolean isOfJob() {

@@ -12,6 +12,7 @@ import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.PairRdd;
 import dev.freshet.rdd.Rdd;
 import dev.freshet.rdd.StorageLevel;
+import dev.freshet.stream.internal.call.CallsNode;
 import dev.freshet.stream.internal.graph.Batch;
 import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.LatenessNode;
@@ -87,6 +88,25 @@ public abstract sealed class DStreamLike<T extends @Nullable Object, R extends R
     public <K extends @Nullable Object, V extends @Nullable Object> PairDStream<K, V> mapPartitionsToPair(
             Fn<Iterator<T>, ? extends Iterator<Pair<K, V>>> function) {
         return new PairDStream<>(graph, narrow("mapPartitionsToPair", rdd -> rdd.mapPartitionsToPair(function)));
+    }
+
+    /**
+     * Calls a blocking function for each record, many at a time, and gives each record's outcome in the order of the records. A
+     * batch waits for all its calls. After a crash a record may be called for again, but only one outcome reaches state and sinks.
+     *
+     * <p>What the last try throws becomes a failed attempt, except that {@link dev.freshet.UnavailableException} makes the job wait
+     * and call again. It cannot be used with {@code checkpoint.journal=input}.
+     *
+     * @param name labels the metrics, and holds no state
+     */
+    public <U extends @Nullable Object> DStream<Attempt<T, U>> mapConcurrently(
+            String name, Calls calls, Fn<? super T, ? extends U> function) {
+        Origin origin = Origin.capture("mapConcurrently");
+        graph.claim("call", name, origin);
+        return new DStream<>(
+                graph,
+                new CallsNode<T, U, Attempt<T, U>>(
+                        origin, node, calls.limitsOf(name), function, Attempt::of, Attempt::failure));
     }
 
     /** Each partition of each batch as one list. */

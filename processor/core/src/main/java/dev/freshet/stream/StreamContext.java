@@ -6,11 +6,13 @@ import dev.freshet.codec.Conversion;
 import dev.freshet.connector.Source;
 import dev.freshet.function.Fn;
 import dev.freshet.function.Fn0;
+import dev.freshet.function.VoidFn;
 import dev.freshet.metrics.Counter;
 import dev.freshet.rdd.Broadcast;
 import dev.freshet.rdd.FreshetContext;
 import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.Pair;
+import dev.freshet.stream.internal.call.SharedObject;
 import dev.freshet.stream.internal.environment.JobServices;
 import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.ReferenceData;
@@ -23,7 +25,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@link Job#define} builds a job from. Sources, broadcasts, counters and ways to store a class can be added only until that returns.
+ * What {@link Job#define} builds a job from. Sources, broadcasts, resources, counters and ways to store a class can be added only until that returns.
  *
  * <p>A name is 1 to 100 letters, digits, dots, hyphens and underscores, and two of one kind cannot share one. A wrong
  * name, or a late call, throws {@link dev.freshet.FreshetException}.
@@ -112,6 +114,27 @@ public final class StreamContext {
         } catch (IllegalArgumentException wrong) {
             throw origin.misuse(String.valueOf(wrong.getMessage()));
         }
+    }
+
+    /**
+     * A client or another object that the job's functions share. It is opened at its first {@link Resource#get}, once in each JVM, and
+     * closed when the job stops if it is {@link AutoCloseable}. A test can replace it by its name.
+     */
+    public <T> Resource<T> resource(String name, Fn0<? extends T> open) {
+        return resource(name, open, opened -> {
+            if (opened instanceof AutoCloseable closeable) {
+                closeable.close();
+            }
+        });
+    }
+
+    /** The same, for an object that is closed in another way. */
+    public <T> Resource<T> resource(String name, Fn0<? extends T> open, VoidFn<? super T> close) {
+        graph.claim("resource", name, Origin.capture("resource"));
+        SharedObject<T> shared =
+                new SharedObject<>(name, open, close, services.environment().replacementOf(name));
+        graph.atClose(shared::close);
+        return new Resource<>(shared);
     }
 
     /** A counter of the job's own, served as {@code freshet_job_events_total{name="NAME"}}. */

@@ -119,7 +119,16 @@ final class RocksStore implements StateStore {
         }
         for (int index = 0; index < found.length; index++) {
             Row key = wanted.get(index);
-            action.accept(key, readAlone.get(index) ? get(key) : found[index]);
+            action.accept(key, readAlone.get(index) ? read(key, codec) : found[index]);
+        }
+    }
+
+    @Override
+    public @Nullable Row get(Row key, RowCodec callers) {
+        try {
+            return read(key, callers);
+        } catch (RocksDBException e) {
+            throw database.failure(e);
         }
     }
 
@@ -200,7 +209,8 @@ final class RocksStore implements StateStore {
 
     private void write(Row change, WriteBatch batch) throws RocksDBException {
         // A key stays at the address that it came with, though an equal one may have other bytes.
-        byte[] address = layout.address(change.isLoose() ? Objects.requireNonNullElse(get(change), change) : change);
+        byte[] address =
+                layout.address(change.isLoose() ? Objects.requireNonNullElse(read(change, codec), change) : change);
         if (change.isElement()) {
             byte[] element = RowLayout.element(address, change.sortKey());
             if (change.hasValue()) {
@@ -227,14 +237,14 @@ final class RocksStore implements StateStore {
         }
     }
 
-    private @Nullable Row get(Row key) throws RocksDBException {
+    private @Nullable Row read(Row key, RowCodec unpacker) throws RocksDBException {
         byte[] address = layout.address(key);
         byte[] body = database.get(database.entries, address);
         if (body != null || !key.isLoose()) {
             return body == null ? null : RowLayout.row(address, body);
         }
         List<Row> found = new ArrayList<>(1);
-        Predicate<Row> isEqual = codec.equalTo(key);
+        Predicate<Row> isEqual = unpacker.equalTo(key);
         database.scan(
                 database.entries, Arrays.copyOf(address, RowLayout.HASH_END), RowLayout.HASH_END, (other, itsBody) -> {
                     Row row = RowLayout.row(other, itsBody);

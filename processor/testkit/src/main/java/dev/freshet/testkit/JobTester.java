@@ -1,8 +1,11 @@
 package dev.freshet.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.Config;
 import dev.freshet.internal.Setting;
 import dev.freshet.metrics.Metrics;
+import dev.freshet.stream.Answer;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.internal.environment.Environment.Milestone;
 import dev.freshet.stream.internal.runtime.Driver;
@@ -177,6 +180,21 @@ public final class JobTester implements AutoCloseable {
                         milestone.name().equals(point.name()) && plan.context().time() >= time);
         crashAndRecover();
         return running().lastBatchTime() < time ? runBatch() : this;
+    }
+
+    /** As {@link dev.freshet.stream.RunningJob#query}. */
+    public <V> Answer<V> query(String name, Object key, Class<V> type) {
+        return running().queries().ask(name, key, type, Answer::new);
+    }
+
+    /**
+     * Gives the job's functions this object in place of a resource, from now on and through restarts. It is never closed.
+     *
+     * @throws IllegalArgumentException if the job has no resource of this name
+     */
+    public JobTester replace(String resource, Object replacement) {
+        environment.replace(resource, requireNonNull(replacement, "replacement"));
+        return this;
     }
 
     /** The metrics of the job since its last start. */

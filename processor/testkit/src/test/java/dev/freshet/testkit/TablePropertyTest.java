@@ -196,6 +196,13 @@ final class TablePropertyTest {
                     execute("create or replace table t" + step + " as "
                             + (step == 0 ? "from a" : chain.get(step - 1).sql.replace("$t", "t" + (step - 1))));
                     compare(job, step, mirrors.get(step), "step " + step + " of " + chain + " after batch " + batch);
+                    if (step > 0 && chain.get(step - 1).compareTo(Step.JOIN) >= 0) {
+                        int key = random.nextInt(KEYS);
+                        assertThat(job.query("step" + step, key, Object.class)
+                                        .value()
+                                        .isPresent())
+                                .isEqualTo(mirrors.get(step).containsKey(key));
+                    }
                 }
             }
         }
@@ -363,7 +370,8 @@ final class TablePropertyTest {
                 job.set("parallelism", Integer.toString(random.nextInt(1, 5)))
                         .restart()
                         .runBatch();
-            case 2, 3 -> job.crashDuringBatch(CrashPoint.values()[random.nextInt(CrashPoint.values().length)]);
+            case 2, 3 ->
+                job.crashDuringBatch(List.of(CrashPoint.values()).get(random.nextInt(CrashPoint.values().length)));
             default -> job.runBatch();
         }
     }

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One JVM's copy of one partition of a state, at some version. A version counts deltas. The last delta made here is held
- * back until a later batch asks for it, so a task that runs twice sees the same store both times. Callers hold this
- * object's lock.
+ * back until a later batch asks for it, so a task that runs twice sees the same store both times.
+ *
+ * <p>A batch's tasks hold this object's lock while they work. A query takes only {@link #changing}, so it need not wait for them.
  */
 final class CachedPartition implements AutoCloseable {
     /** Names a partition among a JVM's resources. The state's part is new after each recovery and rescaling. */
@@ -34,6 +35,9 @@ final class CachedPartition implements AutoCloseable {
     private static final int TABLE_BYTES = 24;
 
     final RowCodec codec;
+    /** Held while the store or its version changes, and by a query while it reads. */
+    final Object changing = new Object();
+
     private final HeapWatch heap;
     private @Nullable StateStore store;
     private long version = EMPTY;
@@ -64,6 +68,18 @@ final class CachedPartition implements AutoCloseable {
             LongFunction<Iterator<? extends Delta<?>>> changes,
             Config config,
             TaskContext task) {
+        synchronized (changing) {
+            return moveTo(snapshot, wanted, token, changes, config, task);
+        }
+    }
+
+    private StateStore moveTo(
+            long snapshot,
+            long wanted,
+            long token,
+            LongFunction<Iterator<? extends Delta<?>>> changes,
+            Config config,
+            TaskContext task) {
         if (version > wanted) {
             throw lost();
         }
@@ -84,7 +100,7 @@ final class CachedPartition implements AutoCloseable {
         }
         heldBack = null;
         if (current == null || reached < snapshot) {
-            close();
+            empty();
             current = StateStore.create(config, codec, task);
             store = current;
             load(current, changes.apply(snapshot));
@@ -99,11 +115,13 @@ final class CachedPartition implements AutoCloseable {
 
     /** Applies the last delta, if it was not held back and this JVM made it. */
     void catchUp(long wanted, Iterator<? extends Delta<?>> delta) {
-        StateStore current = store;
-        if (current != null && heldBack == null && version == wanted - 1) {
-            version = EMPTY;
-            apply(current, delta);
-            version = wanted;
+        synchronized (changing) {
+            StateStore current = store;
+            if (current != null && heldBack == null && version == wanted - 1) {
+                version = EMPTY;
+                apply(current, delta);
+                version = wanted;
+            }
         }
     }
 
@@ -114,7 +132,9 @@ final class CachedPartition implements AutoCloseable {
 
     /** Null if the delta is too large to hold. It is then read from its block. */
     void holdBack(@Nullable List<Delta<?>> parts) {
-        heldBack = parts;
+        synchronized (changing) {
+            heldBack = parts;
+        }
     }
 
     boolean isOnHeap() {
@@ -130,6 +150,12 @@ final class CachedPartition implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        synchronized (changing) {
+            empty();
+        }
+    }
+
+    private void empty() {
         StateStore open = store;
         store = null;
         heldBack = null;

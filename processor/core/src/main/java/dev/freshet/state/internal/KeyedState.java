@@ -29,7 +29,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's handle on one operator's state: the last snapshot and the deltas since. Used by the batch loop's thread. */
+/** The driver's handle on one operator's state: the last snapshot and the deltas since. Used by the batch loop's thread, which lets others read through the {@link #reader}. */
 public final class KeyedState<R> implements AutoCloseable {
     /** Leaves even a timer at the very earliest time for the job's own next batch. */
     private record Idle<R>() implements StateLogic<Object, List<Object>, Object, R> {
@@ -41,6 +41,8 @@ public final class KeyedState<R> implements AutoCloseable {
             cell.setTimer(cell.firedTimer());
         }
     }
+
+    public final StateReader reader;
 
     private final FreshetContext context;
     private final Config config;
@@ -87,6 +89,7 @@ public final class KeyedState<R> implements AutoCloseable {
         this.name = name;
         this.origin = origin;
         this.files = files;
+        this.reader = new StateReader(context, origin);
         keyTypes.forEach(type -> this.keyTypes.add(KeyTypes.renamed(type, context.codec())));
         history.add(snapshotRdd());
     }
@@ -132,6 +135,12 @@ public final class KeyedState<R> implements AutoCloseable {
     /** Gives each probe the value that its key has after the batch under way. It stores nothing. */
     public <K, T, S> Rdd<Match<K, T, S>> lookUp(Rdd<Pair<K, T>> probes, Origin call) {
         return new LookupRdd<>(RoutingRdd.ofPairs(probes, call, id, files.size()), computing, history, accepted());
+    }
+
+    /** Lets the reader have the state as it is now, and returns the number of that version. */
+    public long show() {
+        reader.show(accepted(), history, files.size(), keyTypes);
+        return version;
     }
 
     private StateVersion accepted() {
@@ -311,6 +320,13 @@ public final class KeyedState<R> implements AutoCloseable {
 
         /** Cuts the lineage: the last batch covered now depends on the files alone, and all before it are released. */
         public void adopt() {
+            reader.pause(() -> {
+                cut();
+                show();
+            });
+        }
+
+        private void cut() {
             if (writesAll) {
                 close();
                 filesAreOutdated = false;
@@ -334,6 +350,7 @@ public final class KeyedState<R> implements AutoCloseable {
 
     @Override
     public void close() {
+        reader.withdraw();
         history.forEach(delta -> delta.unpersist(false));
         history.clear();
         discard();

@@ -17,7 +17,9 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The world around a job under test. It outlasts the job's restarts, as a broker would. */
@@ -34,6 +36,7 @@ public final class TestEnvironment implements Environment {
 
     private final Map<String, TestSource> sources = new TreeMap<>();
     private final Map<String, TestSink> sinks = new TreeMap<>();
+    private final Map<String, AtomicReference<@Nullable Object>> replacements = new TreeMap<>();
     private final RoundTrips roundTrips = new RoundTrips();
     private long now;
     private BiPredicate<Milestone, Plan> crashing = (milestone, plan) -> false;
@@ -63,6 +66,15 @@ public final class TestEnvironment implements Environment {
 
     public TestSink sink(String name) {
         return named("sink", name, sinks);
+    }
+
+    public void replace(String resource, Object replacement) {
+        named("resource", resource, replacements).set(replacement);
+    }
+
+    @Override
+    public Supplier<@Nullable Object> replacementOf(String resource) {
+        return replacements.computeIfAbsent(resource, unused -> new AtomicReference<>())::get;
     }
 
     /** Runs the work until it ends or a batch reaches the place, and then returns that batch's time. */

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.connector.SourceContext;
+import dev.freshet.internal.HeapShare;
+import dev.freshet.internal.JobThreads;
 import dev.freshet.kafka.internal.client.Clients;
 import java.time.Duration;
 import java.util.Collection;
@@ -28,8 +30,7 @@ import org.slf4j.LoggerFactory;
 /** A source's one thread. It fetches ahead in the tailed buffers, surveys the topics now and then, and publishes the lag. */
 final class Fetcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
-    private static final long MAX_MEMORY =
-            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final long MAX_MEMORY = 64 << 20;
     private static final long SURVEY_MS = 5000;
     /** Empty fetches cost an idle job CPU time. A newly tailed buffer may have to wait for one to return. */
     private static final long LONG_POLL_MS = 1000;
@@ -73,8 +74,7 @@ final class Fetcher implements AutoCloseable {
         this.pause = Duration.ofMillis(Math.max(20, Math.min(surveyMs, pauseMs)));
         this.brokers = new BrokerWatch(connection);
         this.consumer = new RawConsumer(connection, Math.min(LONG_POLL_MS, connection.longestFetchWaitMillis()));
-        this.thread = new Thread(this::run, "freshet-fetcher-" + context.name());
-        thread.setDaemon(true);
+        this.thread = JobThreads.daemon("fetcher-" + context.name(), this::run);
     }
 
     /** The caller may use it until {@link #start}. */
@@ -98,7 +98,7 @@ final class Fetcher implements AutoCloseable {
 
     /** Whether fetching waits for the planner to take something. */
     boolean isFull() {
-        return memory.get() >= MAX_MEMORY;
+        return memory.get() >= Math.min(MAX_MEMORY, HeapShare.bytes() / 16);
     }
 
     /** False while the brokers do not answer. */

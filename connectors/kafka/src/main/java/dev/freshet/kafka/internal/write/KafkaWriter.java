@@ -8,6 +8,7 @@ import dev.freshet.connector.Marker;
 import dev.freshet.connector.SinkContext;
 import dev.freshet.connector.SinkWriter;
 import dev.freshet.internal.Causes;
+import dev.freshet.internal.JobThreads;
 import dev.freshet.kafka.internal.bulk.BulkWriter;
 import dev.freshet.kafka.internal.bulk.OutgoingRecord;
 import dev.freshet.kafka.internal.client.ClientSettings;
@@ -329,8 +330,7 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
     }
 
     private static Thread flushingThread(Runnable work) {
-        Thread thread = new Thread(work, "freshet-kafka-flush");
-        thread.setDaemon(true);
+        Thread thread = JobThreads.daemon("kafka-flush", work);
         return thread;
     }
 

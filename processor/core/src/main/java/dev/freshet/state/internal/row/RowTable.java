@@ -57,7 +57,12 @@ public final class RowTable {
 
     /** The index of the row with that key, or a negative number to pass to {@link #add}. */
     public int find(Row key) {
-        return find(key, hash(key));
+        return find(key, codec);
+    }
+
+    /** Like {@link #find(Row)}, for another thread than the table's, which changes nothing meanwhile. */
+    public int find(Row key, RowCodec callers) {
+        return find(key, hash(key), callers);
     }
 
     /** Adds a row whose key was not found, and returns its index. */
@@ -115,7 +120,7 @@ public final class RowTable {
                 prefetch(count);
             }
             for (int i = 0; i < count; i++) {
-                visitor.visit(ahead[i], find(ahead[i], hashes[i]));
+                visitor.visit(ahead[i], find(ahead[i], hashes[i], codec));
             }
         }
         Arrays.fill(ahead, null);
@@ -139,7 +144,7 @@ public final class RowTable {
         }
     }
 
-    private int find(Row key, int hash) {
+    private int find(Row key, int hash, RowCodec unpacker) {
         int first = candidate(home(hash), hash);
         for (int slot = first; slots[slot] != 0; slot = candidate(next(slot), hash)) {
             if (row((int) slots[slot] - 1).hasKeyBytesOf(key)) {
@@ -148,7 +153,7 @@ public final class RowTable {
         }
         // Unpacking is slow, so it waits until the bytes have failed.
         if (key.isLoose() && slots[first] != 0) {
-            Predicate<Row> isEqual = codec.equalTo(key);
+            Predicate<Row> isEqual = unpacker.equalTo(key);
             for (int slot = first; slots[slot] != 0; slot = candidate(next(slot), hash)) {
                 if (isEqual.test(row((int) slots[slot] - 1))) {
                     return (int) slots[slot] - 1;

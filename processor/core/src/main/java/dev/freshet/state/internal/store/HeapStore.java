@@ -29,6 +29,12 @@ public final class HeapStore implements StateStore {
     }
 
     @Override
+    public @Nullable Row get(Row key, RowCodec callers) {
+        int index = table.find(key, callers);
+        return index < 0 ? null : table.row(index);
+    }
+
+    @Override
     public byte @Nullable [] element(Row key, byte[] sortKey) {
         SortedElements elements = spread.get(table.find(key));
         return elements == null ? null : elements.get(sortKey);

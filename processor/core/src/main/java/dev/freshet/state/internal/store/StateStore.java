@@ -30,6 +30,10 @@ public interface StateStore extends AutoCloseable {
      */
     void getAll(Rows keys, BiConsumer<Row, @Nullable Row> action);
 
+    /** A key's row. Another thread may call this, with a codec of its own, while the store is being read but not changed. */
+    @Nullable
+    Row get(Row key, RowCodec callers);
+
     /** The value of one element. Here and below, the key is a stored row whose elements are spread. */
     byte @Nullable [] element(Row key, byte[] sortKey);
 

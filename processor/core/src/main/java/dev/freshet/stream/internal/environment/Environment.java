@@ -10,6 +10,7 @@ import dev.freshet.internal.Setting;
 import dev.freshet.rdd.Rdd;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a job runs in. The testkit and the simulation replace the clock, the threads, the store and the connectors. */
@@ -49,6 +50,11 @@ public interface Environment {
 
     default <T extends @Nullable Object> Sink<T> sink(String name, Sink<T> declared) {
         return declared;
+    }
+
+    /** What gives the object that stands in for a resource at the moment, or null. */
+    default Supplier<@Nullable Object> replacementOf(String resource) {
+        return () -> null;
     }
 
     /** Sees the RDD of each stream in each batch, before it is computed. */

@@ -1,5 +1,6 @@
 package dev.freshet.stream.internal.environment;
 
+import dev.freshet.internal.JobThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -15,8 +16,7 @@ public final class SystemEnvironment implements Environment, AutoCloseable {
 
     public SystemEnvironment(ClassLoader loader) {
         threads = Executors.newCachedThreadPool(work -> {
-            Thread thread = new Thread(work, "freshet-background");
-            thread.setDaemon(true);
+            Thread thread = JobThreads.daemon("background", work);
             thread.setContextClassLoader(loader);
             return thread;
         });

@@ -6,8 +6,10 @@ import dev.freshet.function.VoidFn2;
 import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.Rdd;
 import dev.freshet.stream.internal.environment.JobServices;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,7 +19,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** All that a job declared: its streams, outputs and broadcasts. It does not change once it is finished. */
-public final class Graph {
+public final class Graph implements AutoCloseable {
     /** A stream that goes to a sink. */
     public record Write<T extends @Nullable Object>(
             String name, Node<? extends T> input, Sink<T> sink, Origin origin) {}
@@ -32,6 +34,7 @@ public final class Graph {
     private final List<Write<?>> writes = new ArrayList<>();
     private final List<Action<?>> actions = new ArrayList<>();
     private final List<ReferenceData<?>> broadcasts = new ArrayList<>();
+    private final Deque<Runnable> closings = new ArrayDeque<>();
     private final Map<String, Origin> names = new HashMap<>();
     private final Map<String, Integer> ordinals = new HashMap<>();
     private List<Node<?>> nodes = List.of();
@@ -95,6 +98,22 @@ public final class Graph {
     /** Its name must have been claimed. */
     public void add(ReferenceData<?> broadcast) {
         broadcasts.add(broadcast);
+    }
+
+    /** The last one given is run first, once no task runs any more. It must not throw. */
+    public void atClose(Runnable closing) {
+        closings.push(closing);
+    }
+
+    @Override
+    public void close() {
+        try {
+            services.context().close();
+        } finally {
+            while (!closings.isEmpty()) {
+                closings.pop().run();
+            }
+        }
     }
 
     /** Reserves a name among those of its kind. */

@@ -2,6 +2,7 @@ package dev.freshet.stream.internal.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.FreshetException;
 import dev.freshet.checkpoint.DataFiles;
 import dev.freshet.checkpoint.Manifest;
 import dev.freshet.function.Fn;
@@ -59,6 +60,12 @@ public abstract class StateNode<K extends @Nullable Object, V extends @Nullable 
         }
     }
 
+    /** Reads what is stored for a key, in any state of the job, as one committed batch has left it. */
+    public interface Committed {
+        @Nullable
+        Object storedIn(StateNode<?, ?, ?, ?> state, Object key);
+    }
+
     /** A timer that any watermark fires. */
     public static final long AT_ONCE = Watermarks.NONE + 1;
 
@@ -98,6 +105,17 @@ public abstract class StateNode<K extends @Nullable Object, V extends @Nullable 
         long now = eventTime ? batch.watermark(this) : batch.time();
         long journaledAs = batch.journalsState() ? batch.id() : StateStep.NOT_JOURNALED;
         return next(input(batch), new StateStep<>(logic(batch), now, visitsAll(batch), origin, journaledAs));
+    }
+
+    /** What a query gives for a key, or null. Any thread may call it. */
+    public @Nullable Object answer(Object key, Committed batch) throws Exception {
+        throw new FreshetException("The state '" + identity.name() + "' is that of " + identity.kind()
+                + ", which has no value for a key." + " Tables, totals and state functions can be queried.");
+    }
+
+    /** The state that has the keys which a query gives. */
+    public StateNode<?, ?, ?, ?> keyedLike() {
+        return this;
     }
 
     /** Called when the checkpoint has no such state. The snapshot that ends the recovery holds what is put in here. */

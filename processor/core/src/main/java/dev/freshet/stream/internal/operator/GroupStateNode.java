@@ -151,6 +151,11 @@ public final class GroupStateNode<K extends @Nullable Object, V extends @Nullabl
     }
 
     @Override
+    public @Nullable Object answer(Object key, Committed batch) {
+        return batch.storedIn(this, key) instanceof Pair<?, ?> purposeAndState ? purposeAndState.value() : null;
+    }
+
+    @Override
     public KeyedInput<K, List<V>> input(Batch batch) {
         return KeyedInput.grouping(batch.rddOrEmpty(input), origin);
     }

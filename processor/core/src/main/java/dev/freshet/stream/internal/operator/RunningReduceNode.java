@@ -47,6 +47,11 @@ public final class RunningReduceNode<K extends @Nullable Object, V> extends Stat
     }
 
     @Override
+    public @Nullable Object answer(Object key, Committed batch) {
+        return batch.storedIn(this, key);
+    }
+
+    @Override
     public KeyedInput<K, V> input(Batch batch) {
         return KeyedInput.reducing(batch.rddOrEmpty(input), origin, reduce);
     }

@@ -72,6 +72,11 @@ public final class UpdateStateNode<K extends @Nullable Object, V extends @Nullab
     }
 
     @Override
+    public @Nullable Object answer(Object key, Committed batch) {
+        return batch.storedIn(this, key);
+    }
+
+    @Override
     public KeyedInput<K, List<V>> input(Batch batch) {
         return KeyedInput.grouping(batch.rddOrEmpty(input), origin);
     }

@@ -39,6 +39,7 @@ final class BatchLoop {
     private final Sinks sinks;
     private final Snapshots snapshots;
     private final JobMetrics metrics;
+    private final Queries queries;
 
     private final PendingBatch.Destination destination;
     private final long interval;
@@ -59,7 +60,15 @@ final class BatchLoop {
     private long nextStart;
     private boolean failureRepeats;
 
-    BatchLoop(Replay replay, Owner owner, Sinks sinks, Snapshots snapshots, JobMetrics metrics, Frontier frontier) {
+    BatchLoop(
+            Replay replay,
+            Owner owner,
+            Sinks sinks,
+            Snapshots snapshots,
+            JobMetrics metrics,
+            Queries queries,
+            Frontier frontier) {
+        this.queries = queries;
         this.replay = replay;
         this.graph = replay.graph;
         this.services = graph.services();
@@ -83,6 +92,8 @@ final class BatchLoop {
         sinks.markUnmarked(frontier.batch());
         planner.sizer.limitTo(snapshots.limitAfter(frontier));
         metrics.recovered(frontier);
+        queries.accepted(frontier.batch());
+        queries.committed(frontier.batch());
     }
 
     /** Runs a batch if one is due. Returns the milliseconds until it is worth calling again, unless woken. */
@@ -138,6 +149,7 @@ final class BatchLoop {
         Runnable commitAndLearn = () -> {
             long commitBegan = services.now();
             commitPending();
+            queries.committed(plan.batch());
             planner.sizer.learn(
                     new BatchSizer.Cost(plan.records(), computeMillis, services.now() - commitBegan, heldBytes));
         };
@@ -149,6 +161,7 @@ final class BatchLoop {
             acceptChanges();
         }
         releaseLineage();
+        queries.accepted(plan.batch());
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.freshet.stream.internal.runtime;
 
 import dev.freshet.Config;
 import dev.freshet.internal.Setting;
+import java.util.function.LongSupplier;
 
 /**
  * Decides how much a batch may read, from what committed batches have cost. The first batch is small. Later ones grow
@@ -38,9 +39,9 @@ final class BatchSizer {
 
     private final long enoughBytes;
     private final long maxRecords;
-    private final long maxBytes;
-    private final CostModel computeTime = new CostModel(TARGET_MILLIS);
-    private final CostModel commitTime = new CostModel(TARGET_MILLIS);
+    private final LongSupplier maxBytes;
+    private final CostModel computeTime = new CostModel(() -> TARGET_MILLIS);
+    private final CostModel commitTime = new CostModel(() -> TARGET_MILLIS);
     private final CostModel memory;
 
     private long records;
@@ -51,10 +52,10 @@ final class BatchSizer {
     BatchSizer(Config config, boolean longBatchesPay) {
         this.enoughBytes = longBatchesPay ? Long.MAX_VALUE : SHORT_LIVED_BYTES * Setting.ENGINE_THREADS.in(config);
         this.maxRecords = Setting.BATCH_MAX_RECORDS.in(config);
-        this.maxBytes = Setting.BATCH_MAX_BYTES.in(config);
+        this.maxBytes = () -> Setting.BATCH_MAX_BYTES.in(config);
         this.memory = new CostModel(maxBytes);
         this.records = Math.min(FIRST_RECORDS, maxRecords);
-        this.inputBytes = Math.min(FIRST_BYTES, maxBytes);
+        this.inputBytes = Math.min(FIRST_BYTES, maxBytes.getAsLong());
         this.growing = records < maxRecords;
     }
 
@@ -96,6 +97,7 @@ final class BatchSizer {
         long next = Math.max(1, Math.min(proven, (long) fitting));
         growing = next > records;
         records = next;
-        inputBytes = inputBytes > maxBytes / GROWTH ? maxBytes : GROWTH * inputBytes;
+        long mostBytes = maxBytes.getAsLong();
+        inputBytes = inputBytes > mostBytes / GROWTH ? mostBytes : GROWTH * inputBytes;
     }
 }

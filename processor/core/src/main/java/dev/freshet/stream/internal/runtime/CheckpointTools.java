@@ -66,7 +66,7 @@ public final class CheckpointTools {
                         .orElseThrow(() -> new FreshetException("There is no checkpoint in " + store.locate("")
                                 + ", so the job would start afresh. If it has run before, correct checkpoint.dir."));
             } finally {
-                graph.services().context().close();
+                graph.close();
             }
         }
     }

@@ -1,5 +1,7 @@
 package dev.freshet.stream.internal.runtime;
 
+import java.util.function.LongSupplier;
+
 /**
  * One cost of a batch, such as its time, as an overhead plus a part that grows with the records read. It says how many
  * records keep that cost within its allowance.
@@ -13,20 +15,20 @@ final class CostModel {
 
     private record Sample(long records, long cost) {}
 
-    private final long target;
+    private final LongSupplier target;
 
     /** What no smaller batch escapes, as when an operator visits every key. */
     private long overhead;
 
     private Sample reference = new Sample(0, 0);
 
-    CostModel(long target) {
+    CostModel(LongSupplier target) {
         this.target = target;
     }
 
     /** A batch may pass the target to spend as much on its records as on its overhead, or the job would starve. */
     long allowance() {
-        return Math.max(target, 2 * overhead);
+        return Math.max(target.getAsLong(), 2 * overhead);
     }
 
     /** Learns from a batch of at least one record, and returns how many records like its own fit the allowance. */

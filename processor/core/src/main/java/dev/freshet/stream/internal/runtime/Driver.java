@@ -35,6 +35,7 @@ public final class Driver implements AutoCloseable {
     private final JobServices services;
     private final JobLifecycle lifecycle;
     private final JobMetrics metrics;
+    private final Queries queries;
     private final JobFingerprint code;
     private final Store store;
     private final Retries retries = new Retries();
@@ -54,11 +55,12 @@ public final class Driver implements AutoCloseable {
         try {
             this.store = environment.store(config);
         } catch (RuntimeException failure) {
-            services.context().close();
+            graph.close();
             throw failure;
         }
         this.lifecycle = new JobLifecycle(config.getString("job.name", code.name()), services.metrics());
         this.metrics = new JobMetrics(graph, lifecycle::phase);
+        this.queries = new Queries(graph);
     }
 
     /** Recovers, or runs a batch if one is due. Returns the milliseconds to wait before the next step, unless woken. */
@@ -161,6 +163,10 @@ public final class Driver implements AutoCloseable {
         return services;
     }
 
+    public Queries queries() {
+        return queries;
+    }
+
     public JobLifecycle lifecycle() {
         return lifecycle;
     }
@@ -185,7 +191,7 @@ public final class Driver implements AutoCloseable {
                 recovery = new Recovery(graph, owner, code, metrics);
                 lifecycle.setName(recovery.jobName());
             }
-            loop = recovery.run(hasRun);
+            loop = recovery.run(hasRun, queries);
             loop.start();
         }
         running = true;
@@ -272,6 +278,7 @@ public final class Driver implements AutoCloseable {
     /** Lets go of the state too, so that only a recovery from the checkpoint can follow. */
     private void discard() {
         disconnect();
+        queries.withdraw();
         if (loop != null) {
             loop.releaseLineage();
             loop = null;
@@ -288,7 +295,7 @@ public final class Driver implements AutoCloseable {
         try {
             discard();
         } finally {
-            services.context().close();
+            graph.close();
         }
     }
 }

@@ -16,17 +16,22 @@ import dev.freshet.stream.internal.graph.Graph;
  * @param define calls the job's {@code define}, which fills the graph
  */
 public record JobDefinition(Class<?> type, VoidFn<Graph> define) {
-    /** Checks the settings and defines the job. Connects to nothing. The caller closes the graph's context. */
+    /** The name that a fresh start gives the job. */
+    public String name(Config config) {
+        return config.find("job.name").orElseGet(() -> JobFingerprint.of(type).name());
+    }
+
+    /** Checks the settings and defines the job. Connects to nothing. The caller closes the graph. */
     Graph build(Config config, Environment environment) {
         Settings.check(config);
         FreshetContext context = FreshetContext.forJob(config, type.getClassLoader());
+        Graph graph = new Graph(new JobServices(context, config, new Metrics(""), environment));
         try {
-            Graph graph = new Graph(new JobServices(context, config, new Metrics(""), environment));
             fill(graph);
             Settings.checkConnectors(graph);
             return graph;
         } catch (RuntimeException | Error failure) {
-            context.close();
+            graph.close();
             throw failure;
         }
     }

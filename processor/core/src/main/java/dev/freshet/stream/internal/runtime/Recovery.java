@@ -64,7 +64,7 @@ final class Recovery implements AutoCloseable {
     }
 
     /** Ends with a snapshot. Before that no marker may be renewed, which would make a void batch look committed. */
-    BatchLoop run(boolean midRun) {
+    BatchLoop run(boolean midRun, Queries queries) {
         // Connecting is mostly waiting, and loading needs no connector.
         Background loading = new Background(graph.services().environment());
         loading.start(replay::loadAhead);
@@ -99,7 +99,7 @@ final class Recovery implements AutoCloseable {
         Snapshots snapshots = new Snapshots(replay, owner, code, metrics, contents.manifest());
         snapshots.takeFirst(frontier, nextBatchLimit(verdict));
         contents = contents.withoutJournal();
-        return new BatchLoop(replay, owner, sinks, snapshots, metrics, frontier);
+        return new BatchLoop(replay, owner, sinks, snapshots, metrics, queries, frontier);
     }
 
     /** Whether {@link #run} can be called again after a connector's outage. */

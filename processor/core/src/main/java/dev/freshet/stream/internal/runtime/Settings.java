@@ -78,6 +78,12 @@ final class Settings {
                         () -> write.sink().validateInput(config, source.name, source.source, source.config()));
             }
         }
+        List<String> states =
+                graph.states().stream().map(state -> state.identity.name()).toList();
+        graph.services().setting(Setting.HTTP_STATE).stream()
+                .filter(name -> !states.contains(name))
+                .forEach(name ->
+                        problems.add("http.state lists '" + name + "', but the job's states are " + states + "."));
         for (String key : graph.services().config().withPrefix("").keySet()) {
             if (PER_CONNECTOR.stream().anyMatch(key::startsWith)
                     && prefixes.stream().noneMatch(key::startsWith)) {

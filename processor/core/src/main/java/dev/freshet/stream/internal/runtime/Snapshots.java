@@ -35,7 +35,7 @@ final class Snapshots {
     private final JobMetrics metrics;
     private final Background work;
     private final long interval;
-    private final long maxUnsavedBytes;
+
     private final int parallelism;
     private long serial;
     private long lastBatch;
@@ -58,7 +58,7 @@ final class Snapshots {
         this.metrics = metrics;
         this.work = new Background(services.environment());
         this.interval = services.setting(Setting.CHECKPOINT_INTERVAL).toMillis();
-        this.maxUnsavedBytes = services.setting(Setting.STORAGE_MEMORY) / 2;
+
         this.serial = last == null ? 0 : last.serial();
         boolean isSet = services.config().find(Setting.PARALLELISM.key()).isPresent();
         this.parallelism = last == null || isSet ? services.setting(Setting.PARALLELISM) : last.parallelism();
@@ -101,7 +101,8 @@ final class Snapshots {
 
     /** Goes on with the snapshot under way, and says whether the next should start. */
     boolean isDue(Frontier frontier) {
-        boolean urgent = frontier.batch() - lastBatch >= MAX_BATCHES || replay.states.unsavedBytes() > maxUnsavedBytes;
+        boolean urgent = frontier.batch() - lastBatch >= MAX_BATCHES
+                || replay.states.unsavedBytes() > services.setting(Setting.STORAGE_MEMORY) / 2;
         if (adoption != null && (urgent || work.isDone())) {
             adopt(); // If deltas come faster than they are written, planning waits here.
             return false;

@@ -12,6 +12,7 @@ import dev.freshet.state.internal.StateLogic;
 import dev.freshet.state.internal.input.KeyedInput;
 import dev.freshet.state.internal.row.SortKey;
 import dev.freshet.stream.internal.graph.Batch;
+import dev.freshet.stream.internal.graph.StateNode;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -159,11 +160,25 @@ public final class JoinNode<K, V, F, W, R> extends TableNode<K, Iterable<Object>
     }
 
     @Override
+    @SuppressWarnings("unchecked") // It has found a row.
+    public @Nullable Joined<V, R> answer(Object key, Committed batch) throws Exception {
+        V row = left.answer(key, batch);
+        F referred = row == null ? null : foreignKey.call((K) key, row);
+        return row == null ? null : pairing.join(row, referred == null ? null : right.answer(referred, batch));
+    }
+
+    @Override
+    public StateNode<?, ?, ?, ?> keyedLike() {
+        return left.stored().keyedLike();
+    }
+
+    @Override
     public boolean splitsChanges() {
         return true;
     }
 
     @Override
+    @SuppressWarnings("NullAway") // A probe with no left row asks for the null key, which no row has.
     public <T> Rdd<Match<K, T, Joined<V, R>>> lookUp(Rdd<Pair<K, T>> probes, Origin call) {
         // The functions go to tasks, and must not hold this node.
         Fn2<K, V, F> keyOf = foreignKey;

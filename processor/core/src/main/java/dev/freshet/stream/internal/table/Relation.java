@@ -5,6 +5,8 @@ import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.Rdd;
 import dev.freshet.state.internal.Match;
 import dev.freshet.stream.internal.graph.Node;
+import dev.freshet.stream.internal.graph.StateNode;
+import org.jspecify.annotations.Nullable;
 
 /** A table, as other operators see it: a stream of changes, and rows that can be looked up. */
 public interface Relation<K, V> {
@@ -20,4 +22,8 @@ public interface Relation<K, V> {
 
     /** Gives each probe its key's row as the batch leaves it. The batch must have made the RDD of {@link #changes}. */
     <T> Rdd<Match<K, T, V>> lookUp(Rdd<Pair<K, T>> probes, Origin call);
+
+    /** A key's row, for a query. */
+    @Nullable
+    V answer(Object key, StateNode.Committed batch) throws Exception;
 }

@@ -10,6 +10,7 @@ import dev.freshet.state.internal.input.KeyedInput;
 import dev.freshet.stream.internal.graph.Batch;
 import dev.freshet.stream.internal.graph.Node;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A table whose state has its rows under their own keys. */
 public abstract class RowsNode<K, I, S, V> extends TableNode<K, I, S, V> {
@@ -34,6 +35,13 @@ public abstract class RowsNode<K, I, S, V> extends TableNode<K, I, S, V> {
     public final <T> Rdd<Match<K, T, V>> lookUp(Rdd<Pair<K, T>> probes, Origin call) {
         RowLogic<K, I, S, V> rows = logic; // The function goes to tasks, and must not hold this node.
         return View.<K, T, S, V>mapFound(state().lookUp(probes, call), (key, stored) -> rows.rowOf(stored));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The logic has stored it.
+    public final @Nullable V answer(Object key, Committed batch) {
+        S stored = (S) batch.storedIn(this, key);
+        return stored == null ? null : logic.rowOf(stored);
     }
 
     /** The rows that leave each group, and then those that come to it. A row with a null group is in none. */

@@ -58,6 +58,9 @@ public abstract class TableNode<K, I, S, V> extends StateNode<Object, I, S, Chan
     }
 
     @Override
+    public abstract @Nullable V answer(Object key, Committed batch) throws Exception;
+
+    @Override
     public final List<StateNode<?, ?, ?, ?>> builtFrom() {
         return List.copyOf(inputs);
     }

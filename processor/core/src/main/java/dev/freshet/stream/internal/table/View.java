@@ -6,6 +6,7 @@ import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.Rdd;
 import dev.freshet.state.internal.Match;
 import dev.freshet.stream.internal.graph.Node;
+import dev.freshet.stream.internal.graph.StateNode;
 import dev.freshet.stream.internal.graph.TransformNode;
 import java.util.List;
 import java.util.Objects;
@@ -52,6 +53,13 @@ public final class View<K, V, U> implements Relation<K, U> {
     public <T> Rdd<Match<K, T, U>> lookUp(Rdd<Pair<K, T>> probes, Origin call) {
         Rdd<Match<K, T, V>> matches = input.lookUp(probes, call);
         return matches.context().withOrigin(origin, () -> mapFound(matches, function));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // It has found a row.
+    public @Nullable U answer(Object key, StateNode.Committed batch) throws Exception {
+        V row = input.answer(key, batch);
+        return row == null ? null : function.call((K) key, row);
     }
 
     static <K, T, V, U> Rdd<Match<K, T, U>> mapFound(Rdd<Match<K, T, V>> matches, Fn2<K, V, @Nullable U> function) {

@@ -1,24 +1,39 @@
-package dev.freshet.cli;
+package dev.freshet.status.internal;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.freshet.rdd.RddInfo;
 import dev.freshet.rdd.RddOperationScope;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** A class of its own, so that Jackson is loaded only when someone asks for JSON. */
-final class JsonText {
+public final class JsonText {
     private static final ObjectMapper MAPPER =
-            new ObjectMapper().registerModule(new SimpleModule().addSerializer(RddInfo.class, new RddInfoWriter()));
+            mapper().registerModule(new SimpleModule().addSerializer(RddInfo.class, new RddInfoWriter()));
 
     private JsonText() {}
 
-    static String of(Object value) {
+    /** It sees private fields too, as state does. */
+    static ObjectMapper mapper() {
+        return new ObjectMapper()
+                .registerModules(new JavaTimeModule(), new Jdk8Module())
+                .disable(
+                        SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
+                        SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
+                .setVisibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY);
+    }
+
+    public static String of(Object value) {
         try {
             return MAPPER.writeValueAsString(value);
         } catch (JsonProcessingException e) {

@@ -1,0 +1,129 @@
+package dev.freshet.status;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.freshet.Config;
+import dev.freshet.FreshetException;
+import dev.freshet.internal.Setting;
+import dev.freshet.status.internal.Reply;
+import dev.freshet.status.internal.StateRoutes;
+import dev.freshet.status.internal.StatusRoutes;
+import dev.freshet.stream.RunningJob;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves one job's probes, metrics, status page and state, as {@code freshet run} does. It only reads, and on threads of its own. It
+ * goes by the settings under {@code http.}.
+ */
+public final class StatusServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(StatusServer.class);
+
+    private final HttpServer server;
+    private final String host;
+    private final StateRoutes states;
+    // A slow client holds a thread, so a small fixed pool would let it starve the probes. Connections are bounded.
+    private final ExecutorService threads = Executors.newCachedThreadPool(task -> new Thread(task, "freshet-http"));
+    private volatile @Nullable RunningJob job;
+
+    private StatusServer(HttpServer server, String host, StateRoutes states) {
+        this.states = states;
+        this.server = server;
+        this.host = host;
+        server.setExecutor(threads);
+        server.createContext("/", this::handle);
+        server.start();
+    }
+
+    /**
+     * Starts to listen. Call it before the job starts, so that {@code /healthz} answers meanwhile.
+     *
+     * @throws FreshetException if a setting is wrong, or the port that it names is taken
+     */
+    public static StatusServer start(Config config) {
+        // Without it, each reply on a connection that is kept open waits 40 ms.
+        System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+        StateRoutes states = new StateRoutes(config);
+        String host = Setting.HTTP_HOST.in(config);
+        int port = Setting.HTTP_PORT.in(config);
+        try {
+            try {
+                return new StatusServer(HttpServer.create(new InetSocketAddress(host, port), 0), host, states);
+            } catch (BindException e) {
+                if (config.find(Setting.HTTP_PORT.key()).isPresent()) {
+                    throw e;
+                }
+                // Nobody asked for this port, and a second job or a successor on this machine should still start.
+                StatusServer other =
+                        new StatusServer(HttpServer.create(new InetSocketAddress(host, 0), 0), host, states);
+                LOG.warn("Port {} is taken, so this job uses another. Set http.port to choose one.", port);
+                return other;
+            }
+        } catch (IOException e) {
+            throw new FreshetException(
+                    "Cannot listen on " + host + ":" + port + ": " + e.getMessage()
+                            + ". Change http.host or http.port; port 0 picks a free one.",
+                    e);
+        }
+    }
+
+    /** From now on it shows this job. */
+    public void serve(RunningJob running) {
+        running.served();
+        job = running;
+        LOG.info("Status page and metrics at {}", address());
+    }
+
+    /** The address of the status page, such as {@code http://127.0.0.1:9464/}. */
+    public String address() {
+        return "http://" + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":"
+                + server.getAddress().getPort() + "/";
+    }
+
+    /** Stops listening. The job runs on. */
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            boolean head = exchange.getRequestMethod().equals("HEAD");
+            Reply reply = head || exchange.getRequestMethod().equals("GET")
+                    ? reply(exchange)
+                    : Reply.text(405, "Only GET and HEAD are served.");
+            byte[] body = reply.body().getBytes(UTF_8);
+            exchange.getResponseHeaders().set("Content-Type", reply.type());
+            exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+            exchange.getResponseHeaders().set("Cache-Control", "no-store");
+            exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+            exchange.getResponseHeaders().set("Content-Security-Policy", "default-src 'self'; img-src data:");
+            if (reply.status() == 401) {
+                exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+            }
+            exchange.sendResponseHeaders(reply.status(), head ? -1 : body.length);
+            if (!head) {
+                exchange.getResponseBody().write(body);
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("Cannot answer {}", exchange.getRequestURI().getRawPath(), e);
+        }
+    }
+
+    private Reply reply(HttpExchange exchange) throws IOException {
+        String path = exchange.getRequestURI().getPath();
+        return (path + "/").startsWith(StateRoutes.PATH + "/")
+                ? states.reply(
+                        exchange.getRequestURI(), exchange.getRequestHeaders().getFirst("Authorization"), job)
+                : StatusRoutes.reply(path, job);
+    }
+}
