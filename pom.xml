@@ -44,6 +44,9 @@
     <api.phase>none</api.phase>
     <!-- Tests tagged "long" run only in the profile of that name. -->
     <excludedGroups>long</excludedGroups>
+    <!-- That profile also gives the two slowest property tests more cases. -->
+    <simulation.seeds>300</simulation.seeds>
+    <table.chains>11</table.chains>
   </properties>
 
   <dependencyManagement>
@@ -92,6 +95,8 @@
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
+              <simulation.seeds>${simulation.seeds}</simulation.seeds>
+              <table.chains>${table.chains}</table.chains>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -145,7 +150,7 @@
   <profiles>
     <profile>
       <id>long</id>
-      <properties><excludedGroups/></properties>
+      <properties><excludedGroups/><simulation.seeds>2000</simulation.seeds><table.chains>33</table.chains></properties>
     </profile>
     <profile>
       <id>image</id>

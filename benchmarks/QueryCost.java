@@ -29,8 +29,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.avro.io.Encoder;
-import org.apache.kafka.common.record.internal.Records;
 
 /**
  * Shows what 1,000 queries a second cost a job on a backlog. One job counts keys without end. Periods with and without queries

@@ -21,4 +21,13 @@
     <dependency><groupId>io.prometheus</groupId><artifactId>simpleclient_common</artifactId></dependency>
     <dependency><groupId>io.prometheus</groupId><artifactId>simpleclient_hotspot</artifactId></dependency>
   </dependencies>
+
+  <profiles>
+    <!-- A release that lacks this module has no API of it to compare with. -->
+    <profile>
+      <id>not-in-baseline</id>
+      <activation><file><missing>${maven.multiModuleProjectDirectory}/target/baseline/freshet-status.jar</missing></file></activation>
+      <properties><japicmp.skip>true</japicmp.skip></properties>
+    </profile>
+  </profiles>
 </project>

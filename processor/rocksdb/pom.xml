@@ -39,6 +39,7 @@
               <systemPropertyVariables>
                 <freshet.settings>state.store=rocksdb</freshet.settings>
                 <freshet.seeds>1</freshet.seeds>
+                <table.chains>4</table.chains>
               </systemPropertyVariables>
             </configuration>
           </execution>

@@ -26,4 +26,13 @@
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><scope>provided</scope></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.15.12</version><scope>provided</scope></dependency>
   </dependencies>
+
+  <profiles>
+    <!-- A release that lacks this module has no API of it to compare with. -->
+    <profile>
+      <id>not-in-baseline</id>
+      <activation><file><missing>${maven.multiModuleProjectDirectory}/target/baseline/freshet-spring-boot-starter.jar</missing></file></activation>
+      <properties><japicmp.skip>true</japicmp.skip></properties>
+    </profile>
+  </profiles>
 </project>

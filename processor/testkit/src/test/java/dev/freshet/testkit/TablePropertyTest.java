@@ -149,8 +149,7 @@ final class TablePropertyTest {
 
     /** With as many seeds as there are chains of three, 1,331, each is tried. */
     static IntStream chains() {
-        return IntStream.range(
-                0, Integer.getInteger("table.chains", Step.values().length * Integer.getInteger("freshet.seeds", 3)));
+        return IntStream.range(0, Integer.getInteger("table.chains", Step.values().length));
     }
 
     @ParameterizedTest

@@ -17,7 +17,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.record.internal.Records;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's share in a batch. Its first whole read fixes its range, and every later read is checked against that. */
