@@ -122,7 +122,7 @@ final class SmallHeapIT {
         assertThat(committed()).isEqualTo(2_000_000);
         assertThat(TestKafka.lastValues(kafka.read(counts)))
                 .containsEntry("gold", "1000000")
-                .containsEntry("silver", null);
+                .containsEntry("silver", "null"); // A delete.
     }
 
     /** The small backlog is fetched ahead, and the large one is streamed. */

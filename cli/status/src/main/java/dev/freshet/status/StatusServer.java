@@ -15,7 +15,9 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,12 +28,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class StatusServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusServer.class);
+    private static final int MOST_THREADS = 1024;
 
     private final HttpServer server;
     private final String host;
     private final StateRoutes states;
-    // A slow client holds a thread, so a small fixed pool would let it starve the probes. Connections are bounded.
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> new Thread(task, "freshet-http"));
+    // A slow client holds a thread, so a small pool would let it starve the probes.
+    private final ExecutorService threads = new ThreadPoolExecutor(
+            0, MOST_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), task -> new Thread(task, "freshet-http"));
     private volatile @Nullable RunningJob job;
 
     private StatusServer(HttpServer server, String host, StateRoutes states) {

@@ -125,7 +125,7 @@ final class CallsTest {
             release.acquireUninterruptibly();
             return number;
         };
-        try (JobTester job = Jobs.start(calling(Calls.inFlight(2).timeout(Duration.ofMillis(10))))) {
+        try (JobTester job = Jobs.start(calling(Calls.inFlight(2).timeout(Duration.ofMillis(2))))) {
             assertThatThrownBy(job.send("in", numbers(5))::runBatch)
                     .hasMessageContaining("Give the client a timeout of its own");
             assertThat(EVENTS).hasSize(2);
@@ -199,6 +199,25 @@ final class CallsTest {
             assertThatThrownBy(() -> job.replace("other", "")).hasMessageContaining("It has [client]");
         }
         assertThat(EVENTS).containsExactly("opened", "closed real true");
+    }
+
+    @Test
+    void theTimeThatAResourceTakesToOpenIsNoCallsTime() {
+        Job slowToOpen = streams -> {
+            Resource<String> client = streams.resource("client", () -> {
+                Thread.sleep(1500); // Not a wait for anything: it is what outlasts the timeout.
+                return "open";
+            });
+            streams.read("in", Jobs.<Integer>source())
+                    .mapConcurrently("call", Calls.inFlight(4).timeout(Duration.ofSeconds(1)), number -> client.get())
+                    .map(attempt -> attempt.failed() ? attempt.error() : attempt.value())
+                    .write("out", Jobs.sink());
+        };
+        try (JobTester job = Jobs.start(slowToOpen)) {
+            assertThat(job.send("in", numbers(4)).runBatch().drain("out"))
+                    .hasSize(4)
+                    .containsOnly("open");
+        }
     }
 
     @Test

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +26,16 @@ public final class StateRoutes {
 
     private static final int MAX_KEY_LENGTH = 8192;
 
+    /** Queries wait during some outages, and must then leave connections for the probes. */
+    private static final int MOST_UNDER_WAY = 128;
+
     private record Served(List<String> states, boolean needsToken) {}
 
     private record Found(Object value, long batchId) {}
 
     private final List<String> states;
     private final Optional<String> token;
+    private final Semaphore places = new Semaphore(MOST_UNDER_WAY);
 
     public StateRoutes(Config config) {
         this.states = Setting.HTTP_STATE.in(config);
@@ -55,6 +60,8 @@ public final class StateRoutes {
                             + "?key=KEY.");
         } else if (job == null) {
             return error(503, "The job is starting.");
+        } else if (!places.tryAcquire()) {
+            return error(503, MOST_UNDER_WAY + " queries are under way already. Ask again later.");
         }
         try {
             return query(name, keys.get(0), job);
@@ -67,6 +74,8 @@ public final class StateRoutes {
                     500,
                     "The value cannot be written as JSON. Keep a record in the state, or query it in a program. "
                             + unwritable.getMessage());
+        } finally {
+            places.release();
         }
     }
 

@@ -2,6 +2,7 @@ package dev.freshet.spring.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.FreshetException;
 import dev.freshet.internal.JobThreads;
 import dev.freshet.spring.FreshetJobs;
 import dev.freshet.stream.Job;
@@ -16,11 +17,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.LivenessState;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
 
 /** Starts and stops the {@code Job} beans with the application. */
-final class JobRunner implements FreshetJobs, SmartLifecycle {
+final class JobRunner implements FreshetJobs, SmartLifecycle, ApplicationListener<ApplicationReadyEvent> {
     /** The jobs that have started, by their beans' names. One that has failed stays. */
     private final Map<String, RunningJob> jobs = new ConcurrentSkipListMap<>();
 
@@ -39,13 +42,22 @@ final class JobRunner implements FreshetJobs, SmartLifecycle {
                     .forEach((name, config) -> jobs.put(
                             name,
                             RunningJob.start(requireNonNull(beans.get(name)), config)
-                                    .onFailure(failure ->
-                                            AvailabilityChangeEvent.publish(context, failure, LivenessState.BROKEN))));
+                                    .onFailure(this::breakLiveness)));
         } catch (RuntimeException failure) {
             stop(); // Spring stops only what has started whole.
             throw failure;
         }
         running = true;
+    }
+
+    /** Spring Boot declares the application live once it has started, also over a job that has failed by then. */
+    @Override
+    public void onApplicationEvent(ApplicationReadyEvent ready) {
+        jobs.values().forEach(job -> job.onFailure(this::breakLiveness));
+    }
+
+    private void breakLiveness(FreshetException failure) {
+        AvailabilityChangeEvent.publish(context, failure, LivenessState.BROKEN);
     }
 
     /** Side by side, so that all have the whole of their {@code shutdown.timeout}. */

@@ -4,24 +4,33 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
 import dev.freshet.SettingsException;
+import dev.freshet.internal.ModuleSettings;
+import dev.freshet.internal.Setting;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Each job's settings: those under {@code freshet}, overridden by those under {@code freshet.jobs.BEAN}. */
 final class JobSettings {
     private static final String JOBS = "jobs.";
-    private static final Pattern LIST_ITEM = Pattern.compile("(.*?)(?:\\.\\d+|\\[\\d+])");
+    private static final Pattern FIRST_ITEM = Pattern.compile("(.*)(?:\\.0|\\[0])");
     /** Spring would read Freshet's own way to name a variable as the property env, with NAME for a default. */
     private static final String VARIABLE = "${env:";
 
@@ -58,21 +67,53 @@ final class JobSettings {
     /** A list becomes its items with commas between them. */
     private static Map<String, String> read(Environment environment) {
         Binder binder = new Binder(
-                ConfigurationPropertySources.get(environment),
+                StreamSupport.stream(
+                                ConfigurationPropertySources.get(environment).spliterator(), false)
+                        .map(JobSettings::withoutOtherVariables)
+                        .toList(),
                 value -> value instanceof String text
                         ? environment
                                 .resolveRequiredPlaceholders(text.replace(VARIABLE, HIDDEN_VARIABLE))
                                 .replace(HIDDEN_VARIABLE, VARIABLE)
                         : value);
-        Map<String, String> settings = new LinkedHashMap<>();
-        binder.bind("freshet", Bindable.mapOf(String.class, String.class))
-                .orElse(Map.of())
-                .forEach((key, value) -> {
-                    Matcher item = LIST_ITEM.matcher(key);
-                    settings.merge(
-                            item.matches() ? item.group(1) : key, value, (earlier, later) -> earlier + "," + later);
-                });
+        Map<String, String> bound = binder.bind("freshet", Bindable.mapOf(String.class, String.class))
+                .orElse(Map.of());
+        Map<String, String> settings = new LinkedHashMap<>(bound);
+        for (String key : bound.keySet()) {
+            Matcher first = FIRST_ITEM.matcher(key);
+            if (first.matches()) {
+                String list = first.group(1);
+                settings.keySet()
+                        .removeIf(Pattern.compile(Pattern.quote(list) + "(\\.\\d+|\\[\\d+])")
+                                .asMatchPredicate());
+                // A map has the items of all sources, and a list only those of the one that overrides the others.
+                settings.put(
+                        list,
+                        String.join(
+                                ",",
+                                binder.bind(
+                                                ConfigurationPropertyName.adapt("freshet." + list, '.'),
+                                                Bindable.listOf(String.class))
+                                        .orElse(List.of())));
+            }
+        }
         return settings;
+    }
+
+    /** Not every variable that begins with FRESHET_ is a setting: Kubernetes makes some for a Service of that name. */
+    private static ConfigurationPropertySource withoutOtherVariables(ConfigurationPropertySource source) {
+        if (!(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource)) {
+            return source;
+        }
+        Set<String> families = Stream.of(
+                        Stream.of("jobs", "job", "recovery", "source", "sink", "s3"),
+                        Setting.all().stream().map(Setting::key),
+                        ServiceLoader.load(ModuleSettings.class).stream()
+                                .map(module -> module.get().prefix()))
+                .flatMap(keys -> keys.map(key -> key.split("\\.", 2)[0]))
+                .collect(Collectors.toSet());
+        return source.filter(name -> name.getNumberOfElements() > 1
+                && families.contains(name.getElement(1, ConfigurationPropertyName.Form.UNIFORM)));
     }
 
     /** Two jobs with one checkpoint or one name would stop each other. */

@@ -9,6 +9,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 final class JobSettingsTest {
     private static Map<String, Config> read(Set<String> beans, Map<String, Object> properties) {
@@ -53,6 +54,53 @@ final class JobSettingsTest {
                         "New",
                         "jdbc.password",
                         System.getenv("PATH")));
+    }
+
+    @Test
+    void aVariableReplacesAWholeListAndOtherVariablesAreNoSettings() {
+        StandardEnvironment environment = new StandardEnvironment();
+        environment
+                .getPropertySources()
+                .replace(
+                        "systemEnvironment",
+                        new SystemEnvironmentPropertySource(
+                                "systemEnvironment",
+                                Map.of(
+                                        "FRESHET_HTTP_STATE",
+                                        "c",
+                                        "FRESHET_SERVICE_HOST",
+                                        "x",
+                                        "FRESHET_PORT",
+                                        "1",
+                                        "FRESHET_CHECKPOINT_DIR",
+                                        "/one")));
+        environment
+                .getPropertySources()
+                .addLast(new MapPropertySource(
+                        "file",
+                        Map.of(
+                                "freshet.http.state[0]",
+                                "a",
+                                "freshet.http.state[1]",
+                                "b",
+                                "freshet.job.limit.95",
+                                "7",
+                                "freshet.job.myList[0]",
+                                "x",
+                                "freshet.job.myList[1]",
+                                "y")));
+        assertThat(JobSettings.of(Set.of("a"), environment).get("a").withPrefix(""))
+                .isEqualTo(Map.of(
+                        "job.name",
+                        "a",
+                        "checkpoint.dir",
+                        "/one",
+                        "http.state",
+                        "c",
+                        "job.limit.95",
+                        "7",
+                        "job.myList",
+                        "x,y"));
     }
 
     @Test

@@ -13,12 +13,15 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The threads on which one operator calls, in one JVM. There is one for each call that may be in flight, so that is the limit. */
 final class CallPool implements AutoCloseable {
     private static final long FIRST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 10_000;
+
+    private static final ThreadLocal<CallPool.Try<?>> UNDER_WAY = new ThreadLocal<>();
 
     private final CallLimits limits;
     private final ThreadPoolExecutor threads;
@@ -48,6 +51,20 @@ final class CallPool implements AutoCloseable {
         return outcome;
     }
 
+    /** Does work that is no part of the call on this thread, if there is one. That call's timeout begins anew afterwards. */
+    static <T> T untimed(Supplier<T> work) {
+        CallPool.Try<?> call = UNDER_WAY.get();
+        if (call == null) {
+            return work.get();
+        }
+        call.stopAlarm();
+        try {
+            return work.get();
+        } finally {
+            call.startAlarm();
+        }
+    }
+
     /** Whether every thread is in a call that has ignored its interrupt. */
     boolean isStuck() {
         return overdue.get() >= limits.inFlight();
@@ -67,6 +84,8 @@ final class CallPool implements AutoCloseable {
         /** Set until the try has returned or has been given up. */
         private @Nullable Thread caller;
 
+        private @Nullable Future<?> alarm;
+
         Try(Callable<U> function, CallCounters counters, CompletableFuture<U> outcome, int earlierTries) {
             this.function = function;
             this.counters = counters;
@@ -83,7 +102,8 @@ final class CallPool implements AutoCloseable {
                 caller = Thread.currentThread();
             }
             CompletableFuture<?> unused = outcome.whenComplete((value, failure) -> giveUp());
-            Future<?> alarm = clock.schedule(this::timeOut, limits.timeoutMillis(), TimeUnit.MILLISECONDS);
+            startAlarm();
+            UNDER_WAY.set(this);
             long began = System.nanoTime();
             counters.started().increment();
             U value = null;
@@ -93,7 +113,8 @@ final class CallPool implements AutoCloseable {
             } catch (Throwable failure) {
                 thrown = failure;
             }
-            alarm.cancel(false);
+            UNDER_WAY.remove();
+            stopAlarm();
             counters.returned().increment();
             counters.micros().add((System.nanoTime() - began) / 1000);
             if (!finish()) {
@@ -104,6 +125,17 @@ final class CallPool implements AutoCloseable {
                 outcome.complete(value);
             } else {
                 failWith(thrown);
+            }
+        }
+
+        private void startAlarm() {
+            stopAlarm();
+            alarm = clock.schedule(this::timeOut, limits.timeoutMillis(), TimeUnit.MILLISECONDS);
+        }
+
+        private void stopAlarm() {
+            if (alarm != null) {
+                alarm.cancel(false);
             }
         }
 

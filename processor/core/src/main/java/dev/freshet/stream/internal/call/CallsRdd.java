@@ -12,6 +12,7 @@ import dev.freshet.rdd.Rdd;
 import dev.freshet.rdd.TaskContext;
 import dev.freshet.stream.internal.environment.Failures;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -38,6 +39,10 @@ final class CallsRdd<T extends @Nullable Object, U extends @Nullable Object, A> 
     private static final int WAITING_PER_CALL = 128;
 
     private static final long LOOK_MILLIS = 1000;
+    /** A client's own timeout is often far longer than the operator's, and giving the batch up would forget the tries made. */
+    private static final long TIMEOUTS_TO_WAIT_WHEN_STUCK = 1000;
+
+    private static final long LONGEST_STUCK_MILLIS = Duration.ofMinutes(5).toMillis();
 
     private final Work<T, U, A> work;
 
@@ -110,10 +115,11 @@ final class CallsRdd<T extends @Nullable Object, U extends @Nullable Object, A> 
         }
 
         private void awaitAny() throws InterruptedException {
-            for (boolean wasStuck = false;
-                    !ended.tryAcquire(LOOK_MILLIS, TimeUnit.MILLISECONDS);
-                    wasStuck = pool.isStuck()) {
-                if (wasStuck && pool.isStuck()) {
+            long patience = Math.min(TIMEOUTS_TO_WAIT_WHEN_STUCK * work.limits().timeoutMillis(), LONGEST_STUCK_MILLIS);
+            long stuckFor = 0;
+            while (!ended.tryAcquire(LOOK_MILLIS, TimeUnit.MILLISECONDS)) {
+                stuckFor = pool.isStuck() ? stuckFor + LOOK_MILLIS : 0;
+                if (stuckFor >= patience) {
                     throw new UnavailableException(
                             "All calls of " + origin().callSite()
                                     + " have timed out, and do not return when interrupted."

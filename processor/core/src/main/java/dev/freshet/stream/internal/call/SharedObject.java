@@ -80,7 +80,7 @@ public final class SharedObject<T> implements Serializable {
         Slot found = slot();
         Object replacement = found.replacement.get();
         T opened = found.opened;
-        return replacement != null ? (T) replacement : opened != null ? opened : found.open();
+        return replacement != null ? (T) replacement : opened != null ? opened : CallPool.untimed(found::open);
     }
 
     /** Called on the driver. */

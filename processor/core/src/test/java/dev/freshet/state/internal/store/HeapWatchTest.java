@@ -14,7 +14,7 @@ final class HeapWatchTest {
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         System.setErr(new PrintStream(log, true, UTF_8));
         try {
-            HeapWatch watch = new HeapWatch(100 << 20);
+            HeapWatch watch = new HeapWatch(() -> 100 << 20);
             watch.add(34 << 20);
             assertThat(log.toString(UTF_8)).isEmpty();
             watch.add(1 << 20);
