@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -32,16 +33,17 @@ import java.util.stream.Stream;
 
 /**
  * Shows what 1,000 queries a second cost a job on a backlog. One job counts keys without end. Periods with and without queries
- * take turns, and each has some whole batches. The argument is the number of rounds.
+ * take turns at random, so that snapshots fall into both kinds alike. The argument is the number of periods.
  *
- * <pre>java -Xmx2g -XX:+UseParallelGC -cp "$(./freshet classpath)" benchmarks/QueryCost.java 5</pre>
+ * <pre>java -Xmx2g -XX:+UseParallelGC -cp "$(./freshet classpath)" benchmarks/QueryCost.java 80</pre>
  */
 @SuppressWarnings("DefaultPackage") // It is run from its source file.
 public final class QueryCost {
     private static final int KEYS = 500_000;
     private static final int CLIENTS = 4;
+    private static final int WARM_UP_PERIODS = 5;
     private static final long NANOS_APART = TimeUnit.SECONDS.toNanos(1) * CLIENTS / 1000;
-    private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     record Keys(String partition, long count) implements Slice<String> {
         @Override
@@ -149,28 +151,29 @@ public final class QueryCost {
                 thread.setDaemon(true);
                 thread.start();
             }
-            input.recordsPerSecond();
-            input.recordsPerSecond(); // Two periods for the JIT compiler.
-            for (int round = Integer.parseInt(args.length > 0 ? args[0] : "5"); round > 0; round--) {
-                asking = false;
-                double quiet = input.recordsPerSecond();
-                latencies.clear();
-                asking = true;
-                long began = System.nanoTime();
-                double asked = input.recordsPerSecond();
-                long[] micros = List.copyOf(latencies).stream()
-                        .mapToLong(nanos -> nanos / 1000)
-                        .sorted()
-                        .toArray();
-                System.out.printf(
-                        "%,.0f records/s alone, and %,.0f beside %,.0f queries/s: %.2f. A query takes %,d us, and at p99 %,d us.%n",
-                        quiet,
-                        asked,
-                        1e9 * micros.length / (System.nanoTime() - began),
-                        asked / quiet,
-                        micros[micros.length / 2],
-                        micros[micros.length * 99 / 100]);
+            for (int period = 0; period < WARM_UP_PERIODS; period++) {
+                input.recordsPerSecond();
             }
+            latencies.clear();
+            DoubleSummaryStatistics quiet = new DoubleSummaryStatistics();
+            DoubleSummaryStatistics asked = new DoubleSummaryStatistics();
+            long askedNanos = 0;
+            SplittableRandom turns = new SplittableRandom(1);
+            for (int period = Integer.parseInt(args.length > 0 ? args[0] : "80"); period > 0; period--) {
+                asking = turns.nextBoolean();
+                long began = System.nanoTime();
+                (asking ? asked : quiet).accept(input.recordsPerSecond());
+                askedNanos += asking ? System.nanoTime() - began : 0;
+            }
+            long[] micros = List.copyOf(latencies).stream().mapToLong(nanos -> nanos / 1000).sorted().toArray();
+            System.out.printf(
+                    "%,.0f records/s alone, and %,.0f beside %,.0f queries/s: %.2f. A query takes %,d us, and at p99 %,d us.%n",
+                    quiet.getAverage(),
+                    asked.getAverage(),
+                    1e9 * micros.length / askedNanos,
+                    asked.getAverage() / quiet.getAverage(),
+                    micros[micros.length / 2],
+                    micros[micros.length * 99 / 100]);
             asking = false;
         } finally {
             try (Stream<Path> files = Files.walk(directory)) {
