@@ -17,6 +17,10 @@ secretSettings: {}
 # Small text files, by name. They appear in /etc/freshet.
 files: {}
 
+# With more than one, the others are standbys, each on a node of its own. checkpoint.dir must then be on S3, or
+# persistence.existingClaim a ReadWriteMany claim.
+replicas: 1
+
 image:
   repository: freshet
   # The chart's appVersion if empty.

@@ -70,6 +70,9 @@ FRESHET_SECRET_{{ sha256sum . | trunc 8 | upper }}
 {{- if .Values.persistence.enabled -}}
 {{- $_ := set $settings "checkpoint.dir" "/var/lib/freshet/checkpoint" -}}
 {{- end -}}
+{{- if include "freshet.hasStandbys" . -}}
+{{- $_ := set $settings "standby" "true" -}}
+{{- end -}}
 {{- if .Values.spark.enabled -}}
 {{- include "freshet.flatten" (dict "from" (include "freshet.sparkSettings" . | fromYaml) "into" $settings "prefix" "") -}}
 {{- end -}}
@@ -90,10 +93,34 @@ FRESHET_SECRET_{{ sha256sum . | trunc 8 | upper }}
 {{- if and .Values.spark.enabled (hasPrefix "/var/lib/freshet/" (print (clean $directory) "/")) -}}
 {{- fail "Spark's executors cannot reach the pod's own claim. Set checkpoint.dir to s3://BUCKET/PREFIX, or to a ReadWriteMany volume given in volumes and volumeMounts." -}}
 {{- end -}}
+{{- if include "freshet.hasStandbys" . -}}
+{{- if and .Values.persistence.enabled (not .Values.persistence.existingClaim) (not (hasPrefix "s3://" $directory)) -}}
+{{- fail "Replicas cannot share the chart's own claim. Set checkpoint.dir to s3://BUCKET/PREFIX, or name a ReadWriteMany claim in persistence.existingClaim." -}}
+{{- else if ne (get $settings "standby" | trim | lower) "true" -}}
+{{- fail "Without standby=true, replicas would evict each other. Leave that setting out." -}}
+{{- else if .Values.spark.enabled -}}
+{{- fail "A Spark driver has one address, so spark.enabled needs replicas=1." -}}
+{{- end -}}
+{{- end -}}
 {{- range $key, $_ := .Values.secretSettings -}}
 {{- $_ := set $settings $key (printf "${env:%s}" (include "freshet.secretVariable" $key)) -}}
 {{- end -}}
 {{- toJson $settings -}}
+{{- end -}}
+
+{{/* The values of an earlier chart, which --reuse-values keeps, have no replicas. */}}
+{{- define "freshet.hasStandbys" -}}
+{{- if gt (.Values.replicas | default 1 | int) 1 }}true{{ end -}}
+{{- end -}}
+
+{{/* A standby is of no use on its owner's node. */}}
+{{- define "freshet.affinity" -}}
+{{- $affinity := deepCopy (.Values.affinity | default dict) -}}
+{{- if and (include "freshet.hasStandbys" .) (not (hasKey $affinity "podAntiAffinity")) -}}
+{{- $term := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" (include "freshet.selector" . | fromYaml)) -}}
+{{- $_ := set $affinity "podAntiAffinity" (dict "requiredDuringSchedulingIgnoredDuringExecution" (list $term)) -}}
+{{- end -}}
+{{- toYaml $affinity -}}
 {{- end -}}
 
 {{/* Takes (list ROOT KEY). */}}

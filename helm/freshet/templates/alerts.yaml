@@ -30,7 +30,7 @@ spec:
           annotations:
             summary: A batch has been running for over five minutes. Take a thread dump.
         - alert: FreshetRestarting
-          expr: changes(max by (namespace, service) (process_start_time_seconds{ {{- $own -}} })[30m:1m]) >= 3
+          expr: changes(max by (namespace, service, pod) (process_start_time_seconds{ {{- $own -}} })[30m:1m]) >= 3
           labels: {severity: warning, job_name: {{ quote $job }}}
           annotations:
             summary: The job keeps restarting. The log of its last run says why.

@@ -4,7 +4,7 @@ metadata:
   name: {{ include "freshet.name" . }}
   labels: {{- include "freshet.labels" . | nindent 4 }}
 spec:
-  replicas: 1
+  replicas: {{ .Values.replicas | default 1 | int }}
   serviceName: {{ include "freshet.name" . }}
   # Under the default policy, a pod that never became ready is not replaced by the upgrade that would fix it.
   podManagementPolicy: Parallel
@@ -24,7 +24,7 @@ spec:
       {{- end }}
       terminationGracePeriodSeconds: {{ int .Values.terminationGracePeriodSeconds }}
       securityContext: {{- toYaml .Values.podSecurityContext | nindent 8 }}
-      {{- range $key, $value := pick .Values "serviceAccountName" "nodeSelector" "tolerations" "affinity" | merge (dict "imagePullSecrets" .Values.image.pullSecrets) }}
+      {{- range $key, $value := pick .Values "serviceAccountName" "nodeSelector" "tolerations" | merge (dict "imagePullSecrets" .Values.image.pullSecrets "affinity" (include "freshet.affinity" . | fromYaml)) }}
       {{- with $value }}
       {{ $key }}: {{- toYaml . | nindent 8 }}
       {{- end }}

@@ -31,6 +31,7 @@ public final class Kit {
         watch WORKLOAD TOPIC N SEED SECONDS       for `run`: when the output began and when it was complete
         latency IN OUT RATE WARMUP_S MEASURE_S [N]   feed `relay` input to IN and time its arrival in OUT, N times
         count-latency IN OUT RATE WARMUP_S MEASURE_S   the same for `wordcount`, with one word in a record
+        gaps TOPIC                                for each line of input, the longest silence of a partition since, in ms
         txncost TOPIC RECORDS PAUSE_MS [KEY=VALUE...]   time the steps of a small transaction
       WORKLOAD is wordcount, campaigns, relay or sessions. With $KEYS, wordcount draws uniformly from so many words.
       With $COMPRESSION, such as lz4, records are written with that codec.""";
@@ -93,6 +94,7 @@ public final class Kit {
             case "count-latency" -> {
                 return CountLatency.run(text(a, 1), text(a, 2), number(a, 3), number(a, 4), number(a, 5));
             }
+            case "gaps" -> Gaps.run(text(a, 1));
             case "txncost" -> TxnCost.run(text(a, 1), number(a, 2), number(a, 3), settings(a, 4));
             case "dump" -> {
                 PrintStream out = new PrintStream(new BufferedOutputStream(System.out), false, UTF_8);

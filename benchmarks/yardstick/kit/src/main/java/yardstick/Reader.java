@@ -39,6 +39,10 @@ final class Reader implements AutoCloseable {
         return partitions.stream().mapToLong(ends::get).toArray();
     }
 
+    void skipToEnd() {
+        consumer.seekToEnd(partitions);
+    }
+
     void poll(Consumer<ConsumerRecord<byte[], byte[]>> each) {
         consumer.poll(Duration.ofMillis(100)).forEach(each);
     }

@@ -1,5 +1,6 @@
 package yardstick;
 
+import org.apache.kafka.streams.CloseOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +54,9 @@ public final class Peer {
                         "default.key.serde", Serdes.StringSerde.class.getName(),
                         "default.value.serde", Serdes.StringSerde.class.getName())));
         KafkaStreams streams = new KafkaStreams(builder.build(), p);
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> streams.close(Duration.ofSeconds(3))));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> streams.close(CloseOptions.timeout(Duration.ofSeconds(3))
+                // Unless it leaves the group, a standby takes over only when the session times out.
+                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP))));
         streams.start();
     }
 

@@ -1,5 +1,6 @@
 package dev.freshet.checkpoint;
 
+import java.io.FilterInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,17 +47,19 @@ public record CheckedStore(Store store) implements Serializable {
         return Envelope.size(content);
     }
 
-    /** Copies a file as it is, in whichever version, unless the new name is taken. */
-    void copy(FileKind kind, String from, String to) {
-        byte[] file = request("read", from, () -> {
-            try (InputStream in = store.read(from)) {
-                byte[] bytes = in.readAllBytes();
-                new Envelope.Reader(kind, new ByteArrayInputStream(bytes), locate(from))
-                        .transferTo(OutputStream.nullOutputStream());
-                return bytes;
+    /** Copies a file as it is, in whichever version, unless the new name is taken. A damaged one is never copied. */
+    void copy(FileKind kind, String from, CheckedStore target, String to) {
+        request("read", from, () -> {
+            try (InputStream file = store.read(from)) {
+                return target.request("write", to, () -> target.store.create(to, out -> {
+                    try {
+                        new Envelope.Reader(kind, new Tee(file, out), locate(from)).transferTo(OutputStream.nullOutputStream());
+                    } catch (UncheckedIOException unwritten) {
+                        throw unwritten.getCause();
+                    }
+                }));
             }
         });
-        request("write", to, () -> store.create(to, out -> out.write(file)));
     }
 
     public InputStream open(FileKind kind, String name) {
@@ -93,6 +96,13 @@ public record CheckedStore(Store store) implements Serializable {
         });
     }
 
+    void deleteFolder(String folder) {
+        request("delete", folder, () -> {
+            store.deleteFolder(folder);
+            return folder;
+        });
+    }
+
     void takeOver() {
         request("take over", "", () -> {
             store.takeOver();
@@ -116,5 +126,32 @@ public record CheckedStore(Store store) implements Serializable {
 
     private CheckpointException missing(String name) {
         return CheckpointException.damaged(locate(name), "is missing");
+    }
+
+    /** Writes out what is read through it. */
+    private static final class Tee extends FilterInputStream {
+        private final OutputStream copy;
+
+        Tee(InputStream in, OutputStream copy) {
+            super(in);
+            this.copy = copy;
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            int read = in.read(bytes, offset, length);
+            try {
+                copy.write(bytes, offset, Math.max(0, read));
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure); // The reader would blame the file that it reads.
+            }
+            return read;
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.checkpoint;
 
+import java.util.OptionalLong;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -129,15 +130,44 @@ public final class Checkpoint {
         return manifests.isEmpty() ? Optional.empty() : Optional.of(last(manifests));
     }
 
-    /** The job's name, unless there is no manifest or it cannot be read just now. */
-    public Optional<String> peekJobName() {
+    /** The newest manifest, unless there is none or it cannot be read just now. */
+    public Optional<Manifest> peekManifest() {
         try {
-            return newestManifest()
-                    .map(name -> store.read(FileKind.MANIFEST, name, Formats::readManifest)
-                            .jobName());
+    return readSnapshot().map(Contents::manifest);
         } catch (CheckpointException unread) {
             return Optional.empty();
         }
+    }
+
+    /** The newest manifest, without the journal. */
+    public Optional<Contents> readSnapshot() {
+        return newestManifest().map(this::readSnapshot);
+    }
+
+    public Contents readSnapshot(String manifestFile) {
+        return new Contents(store.read(FileKind.MANIFEST, manifestFile, Formats::readManifest), manifestFile, List.of());
+    }
+
+    public Optional<JournalEntry> readEntry(long journalEpoch, long batch) {
+        return store.readIfPresent(FileKind.JOURNAL_ENTRY, layout.entry(journalEpoch, batch), Formats::readEntry);
+    }
+
+    /** The highest batch that an entry or a manifest is named after. None of them need be readable. */
+    public OptionalLong highestBatch() {
+        return Stream.of(layout.journal(), layout.manifests())
+                .flatMap(folder -> Layout.ours(store.list(folder)).stream())
+                .mapToLong(Layout::batchOf)
+                .max();
+    }
+
+    /** Whether a process has claimed the checkpoint since this object was made. */
+    public boolean hasNewerOwner() {
+        return store.exists(Layout.owner(epoch + 1));
+    }
+
+    /** The beats of the owner that had the checkpoint when this object was made. */
+    public Beats beats() {
+        return new Beats(store, layout, epoch);
     }
 
     public Contents read() {

@@ -15,7 +15,7 @@ public class CheckpointException extends RuntimeException {
 
     static CheckpointException damaged(String location, String how) {
         return new CheckpointException("The checkpoint is damaged: " + location + " " + how
-                + ". Restore the checkpoint from a backup, or start afresh in an empty checkpoint.dir.");
+                + ". Go back to a save with recovery.restore, or start afresh in an empty checkpoint.dir.");
     }
 
     static CheckpointException cannot(String verb, String location, IOException cause) {

@@ -1,5 +1,6 @@
 package dev.freshet.checkpoint;
 
+
 /**
  * The kinds of file, each with the version that this release writes. It reads that version and all before it. A version
  * rises only for a change that an earlier release must not pass over: a record can gain other fields without it.
@@ -7,6 +8,7 @@ package dev.freshet.checkpoint;
 public enum FileKind {
     OWNER(2),
     STARTED(2),
+    BEAT(2),
     MANIFEST(2),
     /** An entry holds small parts of the two kinds below, so its version rises with theirs. */
     JOURNAL_ENTRY(2),

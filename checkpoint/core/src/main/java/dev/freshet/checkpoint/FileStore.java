@@ -1,5 +1,7 @@
 package dev.freshet.checkpoint;
 
+import java.util.Collections;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -78,6 +80,15 @@ final class FileStore implements Store {
     @Override
     public void delete(String name) throws IOException {
         Files.deleteIfExists(path(name));
+    }
+
+    @Override
+    public void deleteFolder(String folder) throws IOException {
+        List<String> names = new ArrayList<>(everythingIn(folder));
+        Collections.reverse(names); // A folder is listed before what it holds.
+        for (String name : names) {
+            delete(name);
+        }
     }
 
     @Override

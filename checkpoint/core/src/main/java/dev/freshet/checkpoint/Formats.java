@@ -33,6 +33,15 @@ final class Formats {
         return in.end(in.text());
     }
 
+    static void writeBeat(RecordWriter out, String finished) throws IOException {
+        out.text(finished);
+        out.end();
+    }
+
+    static String readBeat(RecordReader in) throws IOException {
+        return in.end(in.text());
+    }
+
     static void writeEntry(RecordWriter out, JournalEntry entry) throws IOException {
         Plan plan = entry.plan();
         out.number(plan.batch());
@@ -66,6 +75,9 @@ final class Formats {
         out.number(manifest.nextBatchLimit());
         out.map(manifest.stateModes(), RecordWriter::text);
         out.map(manifest.watermarkReaders(), (to, readers) -> to.list(readers, RecordWriter::text));
+        out.text(manifest.past().stamp());
+        out.number(manifest.past().unpurgedSince());
+        out.list(manifest.past().consents(), RecordWriter::text);
         out.end();
     }
 
@@ -81,7 +93,8 @@ final class Formats {
                 in.isFormatOne() ? Layout.NO_EPOCH : in.number(),
                 in.isFormatOne() ? Manifest.NO_LIMIT : in.number(),
                 in.isFormatOne() ? Map.of() : in.map(RecordReader::text),
-                in.isFormatOne() ? Map.of() : in.map(from -> from.list(RecordReader::text))));
+                in.isFormatOne() ? Map.of() : in.map(from -> from.list(RecordReader::text)),
+ in.isFormatOne() ? Manifest.Past.FORMAT_ONE : new Manifest.Past(in.text(), in.number(), in.list(RecordReader::text))));
     }
 
     private static void writeRange(RecordWriter out, Plan.Range range) throws IOException {
@@ -116,11 +129,12 @@ final class Formats {
         out.text(results.firstSink());
         out.map(results.states(), Formats::writeChanges);
         out.map(results.outputs(), Formats::writeOutput);
+ out.text(results.follows());
         out.end();
     }
 
     private static Results readResults(RecordReader in) throws IOException {
-        return in.end(new Results(in.text(), in.map(Formats::readChanges), in.map(Formats::readOutput)));
+        return in.end(new Results(in.text(), in.map(Formats::readChanges), in.map(Formats::readOutput), in.text()));
     }
 
     private static void writeChanges(RecordWriter out, StateChanges changes) throws IOException {

@@ -23,8 +23,9 @@ public record JournalEntry(Plan plan, @Nullable Results results) {
      * @param firstSink the sink whose commit decides the batch; empty if the batch has no output
      * @param states by name, for each state that the batch changed
      * @param outputs by name, for each sink with output but the first
+     * @param follows the {@linkplain Manifest.Past stamp} of the state before the batch, which this entry proves
      */
-    public record Results(String firstSink, Map<String, StateChanges> states, Map<String, SavedOutput> outputs) {}
+    public record Results(String firstSink, Map<String, StateChanges> states, Map<String, SavedOutput> outputs, String follows) {}
 
     /**
      * One batch's changes to one state.

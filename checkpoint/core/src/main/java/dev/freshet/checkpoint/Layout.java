@@ -18,7 +18,7 @@ record Layout(String identity) implements Serializable {
     static final long NO_EPOCH = 0;
 
     private static final Pattern NUMBERED =
-            Pattern.compile("(?:owner|[^/]+/(?:journal|manifest|data))/(\\d{12})(?:-(\\d{12})(?:-[0-9a-f]+)?)?");
+            Pattern.compile("(?:owner|[^/]+/(?:journal|manifest|data|beat))/(\\d{12})(?:-(\\d{12})(?:-[0-9a-f]+)?)?");
 
     static String owner(long epoch) {
         return OWNERS + digits(epoch);
@@ -34,6 +34,14 @@ record Layout(String identity) implements Serializable {
 
     String data() {
         return identity + "/data/";
+    }
+
+    String beats() {
+        return identity + "/beat/";
+    }
+
+    String beat(long epoch, long number) {
+        return beats() + digits(epoch) + "-" + digits(number);
     }
 
     String entry(long epoch, long batch) {
@@ -60,7 +68,7 @@ record Layout(String identity) implements Serializable {
         return parts.group(2) == null && !name.startsWith(OWNERS) ? NO_EPOCH : Long.parseLong(parts.group(1));
     }
 
-    /** The batch of an entry, manifest or data file. */
+    /** The batch of an entry, manifest or data file, or the number of a beat. */
     static long batchOf(String name) {
         Matcher parts = parse(name);
         return Long.parseLong(parts.group(parts.group(2) == null ? 1 : 2));

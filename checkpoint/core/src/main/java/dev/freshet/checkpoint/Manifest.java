@@ -27,8 +27,35 @@ public record Manifest(
         long journalEpoch,
         long nextBatchLimit,
         Map<String, String> stateModes,
-        Map<String, List<String>> watermarkReaders) {
+        Map<String, List<String>> watermarkReaders,
+        Past past) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
+    /**
+     * How the checkpoint came to this snapshot.
+     *
+     * @param stamp names what last changed the state: an entry, or a snapshot that did more than sum entries up. Equal stamps mean
+     *     equal state. It is empty in format 1.
+     * @param unpurgedSince the time from which on the files may still hold values that were removed
+     * @param consents those that must take effect only once, and have
+     */
+    public record Past(String stamp, long unpurgedSince, List<String> consents) {
+        public static final long PURGED = Long.MAX_VALUE;
+        static final Past FORMAT_ONE = new Past("", 0, List.of());
+
+        /** Until the first purge. */
+        public boolean hasFormatOneFiles() {
+            return unpurgedSince == FORMAT_ONE.unpurgedSince;
+        }
+
+        public static String stampOfEntry(long epoch, long batch) {
+            return epoch + "-" + batch;
+        }
+
+        public static String stampOfSnapshot(long epoch, long serial) {
+            return epoch + "/" + serial;
+        }
+    }
+
     /**
      * The state of one operator.
      *
@@ -47,6 +74,10 @@ public record Manifest(
             long keys,
             List<List<DataFile>> partitions,
             Map<String, StoredMap> maps) {
+        public State with(long otherKeys, List<List<DataFile>> otherFiles) {
+            return new State(kind, since, keyTypes, valueType, otherKeys, otherFiles, maps);
+        }
+
         public long bytes() {
             return partitions.stream()
                     .flatMap(List::stream)
@@ -65,6 +96,12 @@ public record Manifest(
 
     /** A file of rows. */
     public record DataFile(String name, long entries, long bytes) implements Serializable {}
+
+    /** The next manifest, for an owner that puts other state in this one's place. */
+    public Manifest replacedBy(long epoch, String name, Frontier at, Map<String, State> others, List<String> consents) {
+        Past replaced = new Past(Past.stampOfSnapshot(epoch, serial + 1), past.unpurgedSince(), consents);
+        return new Manifest(serial + 1, name, code, parallelism, at, sinks, others, epoch, nextBatchLimit, stateModes, watermarkReaders, replaced);
+    }
 
     /** The data files that this snapshot needs, by name. */
     public Map<String, FileKind> dataFiles() {

@@ -1,5 +1,8 @@
 package dev.freshet.checkpoint;
 
+import java.util.HashSet;
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
@@ -25,6 +28,7 @@ public final class Owner {
 
     private volatile boolean claimsNext;
     private volatile boolean markedStarted;
+    private volatile boolean mayFindEarlierBeats = true;
 
     private Owner(CheckedStore store, Claim claim, long epoch) {
         this.checkpoint = new Checkpoint(store, claim.identity(), epoch);
@@ -36,17 +40,25 @@ public final class Owner {
 
     /** Takes the checkpoint from whoever has it. */
     public static Owner claim(Store raw, long now) {
-        CheckedStore store = new CheckedStore(raw);
         while (true) {
-            Optional<Checkpoint> found = Checkpoint.find(raw);
-            String token = UUID.randomUUID().toString();
-            Claim claim = new Claim(found.map(Checkpoint::identity).orElse(token), token, now);
-            long epoch = found.map(Checkpoint::epoch).orElse(0L) + 1;
-            if (store.create(FileKind.OWNER, Layout.owner(epoch), claim, Formats::writeClaim)) {
-                store.takeOver();
-                return new Owner(store, claim, epoch);
+            Optional<Owner> owner = claimAfter(raw, Checkpoint.find(raw), now);
+            if (owner.isPresent()) {
+                return owner.get();
             }
         }
+    }
+
+    /** Claims exactly the epoch after the one that was found. Empty if another process was first. */
+    public static Optional<Owner> claimAfter(Store raw, Optional<Checkpoint> found, long now) {
+        CheckedStore store = new CheckedStore(raw);
+        String token = UUID.randomUUID().toString();
+        Claim claim = new Claim(found.map(Checkpoint::identity).orElse(token), token, now);
+        long epoch = found.map(Checkpoint::epoch).orElse(0L) + 1;
+        if (!store.create(FileKind.OWNER, Layout.owner(epoch), claim, Formats::writeClaim)) {
+            return Optional.empty();
+        }
+        store.takeOver();
+        return Optional.of(new Owner(store, claim, epoch));
     }
 
     /**
@@ -106,7 +118,7 @@ public final class Owner {
         if (!name.equals(contents.manifestFile())) {
             boolean wasSpent = spent;
             spent = true;
-            store.copy(FileKind.MANIFEST, contents.manifestFile(), name);
+            store.copy(FileKind.MANIFEST, contents.manifestFile(), store, name);
             spent = wasSpent;
         }
         check();
@@ -114,8 +126,14 @@ public final class Owner {
 
     /** Deletes what a published manifest supersedes. A later owner's files are not ours to judge. */
     public void deleteBefore(Manifest manifest) {
+        deleteBefore(manifest, List.of());
+    }
+
+    /** The same, when later manifests have been published. One of the same batch has files that the first does not list. */
+    public void deleteBefore(Manifest manifest, List<Manifest> later) {
         long batch = manifest.frontier().batch();
-        Set<String> needed = manifest.dataFiles().keySet();
+        Set<String> needed = new HashSet<>(manifest.dataFiles().keySet());
+ later.forEach(kept -> needed.addAll(kept.dataFiles().keySet()));
         String published = nameOf(manifest);
         Predicate<String> covered = name ->
                 Layout.epochOf(name) < epoch || (Layout.epochOf(name) == epoch && Layout.batchOf(name) <= batch);
@@ -126,6 +144,10 @@ public final class Owner {
                 layout.data(),
                 covered.and(
                         name -> !needed.contains(name.substring(layout.data().length()))));
+        if (mayFindEarlierBeats) {
+            deleteIn(layout.beats(), name -> Layout.epochOf(name) < epoch);
+            mayFindEarlierBeats = false;
+        }
     }
 
     private boolean holds(long claimed) {

@@ -42,6 +42,13 @@ public interface Store extends Serializable {
     /** Does nothing if there is no such file. */
     void delete(String name) throws IOException;
 
+    /** Deletes all below a folder, into which nobody writes any more. */
+    default void deleteFolder(String folder) throws IOException {
+        for (String name : list(folder)) {
+            delete(name);
+        }
+    }
+
     /** Called by a new owner before it reads: makes what earlier owners left durable, and clears their litter. */
     default void takeOver() throws IOException {}
 

@@ -24,6 +24,7 @@ final class FormatsTest {
                 .isEqualTo("{'identity': 'id', 'token': 't', 'time': 5}");
         assertThat(viaSchema("Started", "id", Formats::writeStarted, Formats::readStarted))
                 .isEqualTo("{'identity': 'id'}");
+ assertThat(viaSchema("Beat", "7-4", Formats::writeBeat, Formats::readBeat)).isEqualTo("{'finished': '7-4'}");
     }
 
     @Test
@@ -37,7 +38,7 @@ final class FormatsTest {
                 .isEqualTo(plan
                         + "'results': {'firstSink': 'out', 'states': {'totals': {'keyTypes': ['java.lang.String'], "
                         + "'partitions': [[{'file': '', 'inline': 'r'}]]}}, "
-                        + "'outputs': {'later': {'records': 2, 'chunks': {'file': 'f', 'inline': ''}}}}}");
+                        + "'outputs': {'later': {'records': 2, 'chunks': {'file': 'f', 'inline': ''}}}, 'follows': '7-3'}}");
     }
 
     @Test
@@ -49,7 +50,8 @@ final class FormatsTest {
                         "'positions': {'in': {'0': '4'}}, 'sinks': {'out': 'kafka'}, 'states': {'totals': {'kind': 'runningReduce', 'since': 1, "
                                 + "'keyTypes': ['java.lang.String'], 'valueType': 'java.lang.Object', 'keys': 3, 'partitions': [[{'name': 'f', 'entries': 3, 'bytes': 30}]], "
                                 + "'maps': {'recent': {'elementType': 'Long', 'valueType': 'java.lang.String', 'since': 2}}}}, "
-                                + "'journalEpoch': 7, 'nextBatchLimit': 50, 'stateModes': {'totals': 'emitOnClose'}, 'watermarkReaders': {'in': ['sink/out', 'state/totals']}}");
+                                + "'journalEpoch': 7, 'nextBatchLimit': 50, 'stateModes': {'totals': 'emitOnClose'}, 'watermarkReaders': {'in': ['sink/out', 'state/totals']}, "
+ + "'stamp': '7-4', 'unpurgedSince': 9, 'consents': ['c']}");
     }
 
     /**

@@ -2,7 +2,7 @@ package dev.freshet.cli;
 
 import dev.freshet.Config;
 import dev.freshet.stream.StreamContext;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 

@@ -46,14 +46,18 @@ public final class ClassPath {
         if (instrumentation == null) {
             return; // As under spark-submit, which has made the class path itself.
         }
-        if (config.getString("checkpoint.dir", "").strip().startsWith("s3://")) {
-            addModule("checkpoint/s3");
-        }
+        Stream.of("checkpoint.dir", "save.dir", "recovery.restore").forEach(key -> addModuleForStore(config.getString(key, "")));
         if (config.getString("engine", "").strip().equalsIgnoreCase("spark")) {
             addModuleForSpark();
         }
         if (config.getString("state.store", "").strip().equalsIgnoreCase("rocksdb")) {
             addModule("processor/rocksdb");
+        }
+    }
+
+    static void addModuleForStore(String location) {
+        if (instrumentation != null && location.strip().startsWith("s3://") && ClassLoader.getSystemResource("dev/freshet/s3/S3Provider.class") == null) {
+            addModule("checkpoint/s3");
         }
     }
 

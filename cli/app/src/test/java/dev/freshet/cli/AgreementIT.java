@@ -1,5 +1,7 @@
 package dev.freshet.cli;
 
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -87,6 +89,51 @@ final class AgreementIT {
             }
         }
         finishAndCompare(kills + " kills of the job");
+    }
+
+    @Test
+    void stateAndSinksAgreeAfterThreeReplicasAreKilledPausedAndStopped() throws Exception {
+        int faults = Integer.getInteger("agreement.replica.faults", 6);
+        List<Program> replicas = new ArrayList<>();
+        try {
+            for (int fault = 0; fault < faults; fault++) {
+                while (replicas.size() < 3) {
+                    replicas.add(Program.start(job("standby=true", "standby.timeout=1s", "parallelism=2")));
+                }
+                awaitProgress(replicas.get(0));
+                dawdle();
+                Program victim = random.nextInt(5) == 0 ? replicas.get(random.nextInt(3)) : ownerAmong(replicas);
+                assertThat(replicas).allSatisfy(replica -> assertThat(replica.isAlive()).as(replica.output()).isTrue());
+                if (fault % 5 == 1 || fault % 5 == 3) {
+                    victim.signal("STOP");
+                    awaitProgress(victim);
+                    victim.signal("CONT");
+                    continue;
+                }
+                replicas.remove(victim);
+                try (victim) {
+                    if (fault % 10 == 4) {
+                        victim.awaitOutput("(Status page)");
+                        victim.stop().ok();
+                    }
+                    logs.append(victim.output());
+                }
+            }
+        } finally {
+            for (Program replica : replicas) {
+                logs.append(replica.output());
+                replica.close();
+            }
+        }
+        finishAndCompare(faults + " faults among three replicas and " + count("takes over") + " takeovers");
+    }
+
+    /** The one that has most lately become the owner, as far as its log tells. */
+    private static Program ownerAmong(List<Program> replicas) {
+        return replicas.stream()
+                .filter(replica -> replica.output().lastIndexOf("is running") > replica.output().lastIndexOf("becomes a standby"))
+                .findFirst()
+                .orElse(replicas.get(0));
     }
 
     @Test

@@ -63,6 +63,13 @@ final class ClusterIT {
             run("helm", "rollback", "orders").ok();
             assertThat(settings()).contains("parallelism=2");
 
+            run("helm", "upgrade", "orders", Chart.DIRECTORY, "--reuse-values", "--set", "replicas=2,settings.checkpoint.dir=s3://bucket/orders").ok();
+            submit(run("helm", "get", "manifest", "orders").ok()).ok();
+            submit(pod().toString()).ok();
+            assertThat(get("poddisruptionbudget").at("/spec/maxUnavailable").asInt()).isOne();
+            run("helm", "rollback", "orders").ok();
+
+            followTheRunbookForALostNode();
             run("helm", "uninstall", "orders").ok();
             assertThat(run("kubectl", "get", "statefulsets,services,configmaps,persistentvolumeclaims", "-o", "name")
                             .ok()
@@ -115,6 +122,21 @@ final class ClusterIT {
                             .out())
                     .startsWith("no");
         }
+    }
+
+    /** With no controllers, nothing acts on the taint or makes the next pod. */
+    private void followTheRunbookForALostNode() throws IOException {
+        ObjectNode pod = pod();
+        pod.withObject("/spec").put("nodeName", "lost");
+        String objects = "{\"apiVersion\": \"v1\", \"kind\": \"Node\", \"metadata\": {\"name\": \"lost\"}}\n" + pod;
+        run("kubectl", "create", "-f", Files.writeString(directory.resolve("lost.json"), objects)).ok();
+        try (Runbook book = new Runbook("A node is lost")) {
+            for (int step = 0; step < 2; step++) {
+                run("bash", "-c", book.next().replace("NODE", "lost").replace("totals-freshet", NAME)).ok();
+            }
+        }
+        assertThat(run("kubectl", "get", "pods", "-o", "name").ok()).isEmpty();
+        assertThat(run("kubectl", "get", "node", "lost", "-o", "json").ok()).contains("out-of-service");
     }
 
     /** What the pod would run, with its service account, but on loopback. It gets no further than waiting for executors. */

@@ -1,5 +1,7 @@
 package dev.freshet.jdbc;
 
+import dev.freshet.connector.RefusedRecordException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -126,11 +128,36 @@ class JdbcSinkTest {
         SinkWriter<Order, ?> writer = open();
         commit(writer, 0);
         assertThatThrownBy(() -> commit(writer, 1, orders(0, 1500), List.of(new Order(-1, "wrong"))))
-                .isExactlyInstanceOf(FreshetException.class)
+                .isExactlyInstanceOf(RefusedRecordException.class)
                 .hasMessageContainingAll("Sink 'out'", "batch 1", "orders_id_check", "(-1, wrong)", "23514");
         writer.close();
         assertThat(open().marker()).contains(marker(0));
         assertThat(count()).isZero();
+    }
+
+    @Test
+    void rejectedRowsGoToTheTableOfDeadLettersThatTheErrorDescribes() throws Exception {
+        settings.put("dead.letters", "rejects");
+        String advice = catchThrowable(this::open).getMessage();
+        database.execute(advice.substring(advice.indexOf("create table")));
+
+        commit(open(), 1, orders(0, 1500), List.of(new Order(-1, "wrong"), new Order(1500, "zero \0"), new Order(1501, "fine")));
+        assertThat(count()).isEqualTo(1501);
+        assertThat(database.query("select sink, batch_id, record, error like '%orders_id_check%' from rejects"))
+                .containsExactly("out 1 Order[id=-1, item=wrong] t", "out 1 Order[id=1500, item=zero \\0] f");
+    }
+
+    @Test
+    void aRehearsalIsRefusedLikeACommitAndStoresNothing() throws Exception {
+        rehearse(open(), orders(0, 3));
+        assertThatThrownBy(() -> rehearse(open(), List.of(new Order(-1, "wrong")))).isInstanceOf(RefusedRecordException.class);
+        assertThat(count()).isZero();
+    }
+
+    private static <C extends SinkWriter.Chunk> void rehearse(SinkWriter<Order, C> writer, List<Order> orders) throws Exception {
+        try (writer) {
+            writer.rehearse(marker(1), List.of(writer.encoder().encode(orders.iterator(), null)));
+        }
     }
 
     @Test
@@ -142,7 +169,7 @@ class JdbcSinkTest {
             }
         });
         assertThatThrownBy(() -> commit(writer, 1, orders(0, 2)))
-                .isExactlyInstanceOf(FreshetException.class)
+                .isExactlyInstanceOf(RefusedRecordException.class)
                 .hasMessageContaining("parameter 2");
     }
 
@@ -409,7 +436,7 @@ class JdbcSinkTest {
         assertThat(newer.marker()).contains(marker(1));
         assertThatThrownBy(() -> commit(older, 2, orders(2, 3))).isInstanceOf(FencedException.class);
         assertThatThrownBy(() -> commit(newer, 2, orders(1, 2)))
-                .isExactlyInstanceOf(FreshetException.class)
+                .isExactlyInstanceOf(RefusedRecordException.class)
                 .hasMessageContaining("23505");
     }
 

@@ -238,7 +238,8 @@ class MysqlTest {
         sql = statement;
         SinkWriter<Integer, ?> writer = open();
         assertThatThrownBy(() -> commit(writer, 1, 1, id))
-                .isExactlyInstanceOf(FreshetException.class)
+                .isInstanceOf(FreshetException.class)
+.isNotInstanceOf(UnavailableException.class)
                 .hasMessageContaining(cause);
         writer.close();
         assertThat(open().marker()).isEmpty();

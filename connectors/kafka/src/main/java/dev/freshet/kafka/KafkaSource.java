@@ -1,5 +1,7 @@
 package dev.freshet.kafka;
 
+import dev.freshet.kafka.internal.read.Start;
+
 import dev.freshet.Config;
 import dev.freshet.connector.Source;
 import dev.freshet.connector.SourceContext;
@@ -26,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Clients and deserializers are configured with the {@code kafka.*} settings, without that prefix. A deserializer is used by
  * one thread at a time, and never sees null. {@code source.NAME.start} says where a topic that is new to the checkpoint
- * begins: {@code earliest}, {@code latest} or an ISO instant.
+ * begins: {@code earliest}, {@code latest}, an ISO instant, {@code group:NAME} for a consumer group's offsets, or
+ * {@code offsets:TOPIC-0=12,TOPIC-1=40}.
  */
 public final class KafkaSource {
     private final Subscription subscription;
@@ -167,7 +170,7 @@ public final class KafkaSource {
         @Override
         public void validate(Config config) {
             ClientSettings.validate(config);
-            StartPositions.spec(config);
+            Start.in(config);
         }
 
         @Override

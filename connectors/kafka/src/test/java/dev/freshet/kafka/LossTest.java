@@ -6,7 +6,7 @@ import dev.freshet.Config;
 import dev.freshet.fixtures.TestKafka;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.RunningJob;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,5 +1,7 @@
 package dev.freshet.connector;
 
+import java.util.Map;
+
 import dev.freshet.Config;
 import dev.freshet.Internal;
 import dev.freshet.codec.Codec;
@@ -57,6 +59,11 @@ public final class SinkContext {
      */
     public Counter encodedBytes() {
         return encodedBytes;
+    }
+
+    /** Counts the records that the sink cannot write, and sends to the place that its setting {@code dead.letters} names. */
+    public Counter deadLetters() {
+        return metrics.counter("freshet_dead_letters_total", "Records that a sink could not write, and sent to its dead letters.", Map.of("sink", name));
     }
 
     @Internal

@@ -58,6 +58,16 @@ public interface SinkWriter<T, C extends SinkWriter.Chunk> extends AutoCloseable
     default void prepare(Marker marker, List<C> chunks) throws Exception {}
 
     /**
+     * Finds out whether the sink would take the chunks, and commits nothing. After a {@link RefusedRecordException} the job calls it with parts
+     * of the batch, to find the input record to blame. The next call is {@link #close}.
+     */
+    default void rehearse(Marker marker, List<C> chunks) throws Exception {
+        if (canPrepare()) {
+            prepare(marker, chunks);
+        }
+    }
+
+    /**
      * The chunk as bytes for the journal, which later versions of the sink must be able to {@link #restore}. Empty if it
      * cannot be saved: after a crash the batch is then computed again for this sink, which is right only for pure functions.
      */

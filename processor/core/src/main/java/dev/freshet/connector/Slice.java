@@ -1,5 +1,7 @@
 package dev.freshet.connector;
 
+import java.util.Optional;
+
 import dev.freshet.rdd.TaskContext;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -15,7 +17,20 @@ public interface Slice<T> extends Serializable {
     interface Records<T> extends Iterator<T> {
         /** What was read. Called once the records are exhausted. */
         Range range();
+
+        /** Where the record is that was given last. While a function hangs on that record, another thread calls this. */
+        default Optional<Place> place() {
+            return Optional.empty();
+        }
     }
+
+    /**
+     * Where one record is, so that a job can name the record that it fails on.
+     *
+     * @param description such as {@code topic orders, partition 3, at offset 812}
+     * @param occasion the source must pass over the record if the {@link Decision} {@code skip.record} is taken for this
+     */
+    record Place(String description, String occasion) implements Serializable {}
 
     /** The name of the source's partition, as in its positions and in {@link Range#partition()}. */
     String partition();

@@ -20,6 +20,13 @@ public final class Setting<T> {
     public static final Setting<String> CHECKPOINT_DIR = new Setting<>("checkpoint.dir", Config::getString);
     public static final Setting<Duration> CHECKPOINT_INTERVAL = duration("checkpoint.interval", Duration.ofSeconds(10));
     public static final Setting<String> CHECKPOINT_JOURNAL = choice("checkpoint.journal", "results", "input");
+    public static final Setting<Duration> PURGE_INTERVAL = duration("checkpoint.purge.interval", Duration.ofDays(1));
+    public static final Setting<Boolean> STANDBY = flag("standby");
+    public static final Setting<Duration> STANDBY_TIMEOUT = atLeast("standby.timeout", Duration.ofSeconds(5), Duration.ofMillis(100));
+    public static final Setting<Duration> STANDBY_RETENTION = duration("standby.retention", Duration.ofMinutes(1));
+    public static final Setting<String> SAVE_DIR = text("save.dir", "");
+    public static final Setting<Duration> SAVE_INTERVAL = atLeast("save.interval", Duration.ofHours(6), Duration.ofMillis(100));
+    public static final Setting<Integer> SAVE_KEEP = number("save.keep", 8, 1, 10_000);
     public static final Setting<Duration> BATCH_INTERVAL = duration("batch.interval", Duration.ofMillis(100));
     public static final Setting<Long> BATCH_MAX_BYTES =
             bytes("batch.max.bytes", () -> Math.min(HeapShare.bytes() / 8, 256 << 20));
@@ -39,7 +46,7 @@ public final class Setting<T> {
             duration("watermark.idle.timeout", Duration.ofSeconds(30));
     public static final Setting<Duration> WATERMARK_MAX_FUTURE = duration("watermark.max.future", Duration.ofHours(1));
     public static final Setting<Boolean> WATERMARK_FOLLOW_CLOCK =
-            new Setting<>("watermark.follow.clock", (config, key) -> config.getBoolean(key, false));
+            flag("watermark.follow.clock");
     public static final Setting<Duration> SHUTDOWN_TIMEOUT = duration("shutdown.timeout", Duration.ofSeconds(20));
     public static final Setting<Duration> STALL_TIMEOUT = duration("health.stall.timeout", Duration.ofMinutes(10));
     public static final Setting<String> HTTP_HOST = text("http.host", "127.0.0.1");
@@ -85,6 +92,20 @@ public final class Setting<T> {
 
     private static Setting<Duration> duration(String key, Duration otherwise) {
         return new Setting<>(key, (config, name) -> config.getDuration(name, otherwise));
+    }
+
+    private static Setting<Duration> atLeast(String key, Duration otherwise, Duration least) {
+        return new Setting<>(key, (config, name) -> {
+            Duration value = config.getDuration(name, otherwise);
+            if (value.compareTo(least) < 0) {
+                throw new SettingsException(name + " must be at least " + least.toMillis() + "ms.");
+            }
+            return value;
+        });
+    }
+
+    private static Setting<Boolean> flag(String key) {
+        return new Setting<>(key, (config, name) -> config.getBoolean(name, false));
     }
 
     /** The default changes as jobs start and stop in this JVM, so the value must not be kept. */

@@ -1,5 +1,7 @@
 package dev.freshet.rdd;
 
+import dev.freshet.internal.Causes;
+
 import dev.freshet.FreshetException;
 import dev.freshet.Internal;
 import dev.freshet.function.Fn2;
@@ -33,6 +35,11 @@ public final class Origin implements Serializable {
 
     /** What to throw when this operator's function has thrown. A failure that names an operator already is kept. */
     public FreshetException failure(Exception cause) {
+        return failure(cause, "");
+    }
+
+    /** The same, with more to say at the end. */
+    public FreshetException failure(Exception cause, String more) {
         if (cause instanceof Failure named) {
             return named;
         }
@@ -40,7 +47,12 @@ public final class Origin implements Serializable {
             Thread.currentThread().interrupt();
         }
         return new Failure(
-                callSite + " failed: " + (cause instanceof FreshetException ? cause.getMessage() : cause), cause);
+                callSite + " failed: " + (cause instanceof FreshetException ? cause.getMessage() : cause) + more, cause);
+    }
+
+    /** Whether this comes from one of the job's functions. */
+    public static boolean isFailureOfFunction(Throwable failure) {
+        return Causes.include(failure, Failure.class);
     }
 
     /** What to throw when the call itself is wrong. The problem is the rest of a sentence about the call. */

@@ -11,7 +11,7 @@ import dev.freshet.rdd.RddInfo;
 import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.environment.SystemEnvironment;
 import dev.freshet.stream.internal.monitor.JobStatus;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import dev.freshet.stream.internal.runtime.Driver;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +47,6 @@ public final class RunningJob implements AutoCloseable {
     private volatile boolean abandoned;
     private volatile boolean portIsHeeded;
     private volatile boolean snapshotTaken;
-    private volatile long lastStep;
     private volatile @Nullable FreshetException failure;
 
     private RunningJob(Job job, Config config, boolean untilCaughtUp) {
@@ -55,7 +54,6 @@ public final class RunningJob implements AutoCloseable {
         this.environment = new SystemEnvironment(loader);
         this.driver = new Driver(StreamContext.definitionOf(job), config, environment);
         this.untilCaughtUp = untilCaughtUp;
-        this.lastStep = environment.now();
         thread.setContextClassLoader(loader);
         thread.setDaemon(false);
         portIsHeeded = config.find(Setting.HTTP_PORT.key()).isEmpty();
@@ -160,19 +158,15 @@ public final class RunningJob implements AutoCloseable {
         }
     }
 
-    /** Whether the job has recovered and is running batches, or is idle. */
+    /** Whether the job has recovered and is running batches or is idle, or is a standby that has caught up. */
     public boolean isReady() {
-        return driver.lifecycle().phase() == JobStatus.Phase.RUNNING;
+        JobStatus.Phase phase = driver.lifecycle().phase();
+ return phase == JobStatus.Phase.RUNNING || phase == JobStatus.Phase.STANDBY;
     }
 
     /** False if the job has failed, or one batch has taken longer than {@code health.stall.timeout}. An outage is neither. */
     public boolean isHealthy() {
-        return failure == null
-                && (!isReady()
-                        || environment.now() - lastStep
-                                <= driver.services()
-                                        .setting(Setting.STALL_TIMEOUT)
-                                        .toMillis());
+        return failure == null && !driver.isStalled();
     }
 
     /**
@@ -251,7 +245,7 @@ public final class RunningJob implements AutoCloseable {
         } finally {
             HeapShare.leave();
             FreshetException cause = failure;
-            if (cause == null && !snapshotTaken) {
+            if (cause == null && !snapshotTaken && !driver.isStandby()) {
                 LOG.warn(
                         "Job '{}' stopped without a snapshot. Nothing is lost: the next start recovers from its journal",
                         driver.lifecycle().name());
@@ -271,11 +265,10 @@ public final class RunningJob implements AutoCloseable {
     }
 
     private void stepUntilStopped() throws InterruptedException {
-        long startedAt = lastStep;
-        while (!stopping) {
+        long startedAt = environment.now();
+        while (!stopping || !driver.isReadyToStop()) {
             long wait = driver.step();
-            lastStep = environment.now();
-            if (!portIsHeeded && driver.isRunning() && lastStep - startedAt > SERVER_GRACE_MILLIS) {
+            if (!portIsHeeded && driver.isRunning() && environment.now() - startedAt > SERVER_GRACE_MILLIS) {
                 portIsHeeded = true;
                 LOG.warn(
                         "http.port is set, but nothing serves job '{}'. A program does that with StatusServer, from freshet-status.",
@@ -285,7 +278,7 @@ public final class RunningJob implements AutoCloseable {
                 snapshotTaken = true;
                 return;
             }
-            if (wait > 0 && !stopping) {
+            if (wait > 0 && !(stopping && driver.isReadyToStop())) {
                 environment.sleep(wait);
             }
         }

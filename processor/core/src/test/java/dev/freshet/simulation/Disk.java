@@ -55,9 +55,15 @@ final class Disk {
     }
 
     Store store(Network network, Watcher watcher) {
+        return store(network, watcher, "");
+    }
+
+    /** The files below a folder. */
+    Store store(Network network, Watcher watcher, String root) {
         return new Store() {
             @Override
-            public boolean create(String name, Content content) throws IOException {
+            public boolean create(String below, Content content) throws IOException {
+ String name = root + below;
                 ByteArrayOutputStream bytes = new ByteArrayOutputStream();
                 content.writeTo(bytes);
                 if (full) {
@@ -74,7 +80,8 @@ final class Disk {
             }
 
             @Override
-            public InputStream read(String name) throws IOException {
+            public InputStream read(String below) throws IOException {
+ String name = root + below;
                 byte[] bytes = network.read(Network.Service.STORE, "read " + name, () -> files.get(name));
                 if (bytes == null) {
                     throw new NoSuchFileException(name);
@@ -84,12 +91,16 @@ final class Disk {
 
             @Override
             public boolean exists(String name) {
-                return network.read(Network.Service.STORE, "look for " + name, () -> files.containsKey(name));
+                return network.read(Network.Service.STORE, "look for " + name, () -> files.containsKey(root + name));
             }
 
             /** Takes time, as real listings do: a file that comes or goes meanwhile may be in it or not. */
             @Override
             public List<String> list(String folder) {
+ return listAll(root + folder).stream().map(name -> name.substring(root.length())).toList();
+ }
+
+ private List<String> listAll(String folder) {
                 Supplier<List<String>> listing = () -> new ArrayList<>(
                         files.subMap(folder, folder + Character.MAX_VALUE).keySet());
                 List<String> first = network.read(Network.Service.STORE, "list " + folder, listing);
@@ -110,7 +121,8 @@ final class Disk {
             }
 
             @Override
-            public void delete(String name) {
+            public void delete(String below) {
+ String name = root + below;
                 network.write(Network.Service.STORE, "delete " + name, () -> {
                     files.remove(name);
                     watcher.deleted(name);
@@ -125,7 +137,7 @@ final class Disk {
 
             @Override
             public String locate(String name) {
-                return name;
+                return root + name;
             }
         };
     }

@@ -1,5 +1,9 @@
 package dev.freshet.simulation;
 
+import dev.freshet.stream.Answer;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 import dev.freshet.checkpoint.Checkpoint;
 import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.FileKind;
@@ -44,7 +48,7 @@ final class Invariants {
     /** Every entry that the checkpoint has shown, by file. */
     private final Map<String, Planned> shown = new LinkedHashMap<>();
     /** The batches of which something has left the job. */
-    private final Map<Long, Planned> visible = new TreeMap<>();
+    private final NavigableMap<Long, Planned> visible = new TreeMap<>();
 
     private Checkpoint checkpoint;
     private Frontier frontier = Frontier.START;
@@ -94,6 +98,7 @@ final class Invariants {
 
         // A snapshot has the time of its batch, unless that is void.
         Frontier snapshot = contents.snapshot();
+        world.restores.undoneAfter(contents.manifest()).ifPresent(saved -> goBack(saved, snapshot.batch()));
         journal.tailMap(snapshot.batch()).clear();
         shown.values().stream()
                 .filter(planned -> planned.plan().batch() == snapshot.batch()
@@ -115,6 +120,31 @@ final class Invariants {
                 () -> "The checkpoint has dropped or replaced batch " + batch + ", whose output has left the job"));
         needed.forEach(file ->
                 check(world.disk.names().contains(file), () -> "A file is missing that recovery needs: " + file));
+    }
+
+    void checkpointLost() {
+        checkpoint = null;
+        frontier = Frontier.START;
+        needed = Set.of();
+    }
+
+    /** What came after the save counts as never having happened. */
+    private void goBack(long saved, long newId) {
+        check(visible.isEmpty() || visible.lastKey() < newId, () -> "A restore goes on at batch " + newId + ", which has been used");
+        shown.values().removeIf(planned -> planned.plan().batch() > saved);
+        Stream.of(journal, visible, actions, world.trails.batches, world.rare.batches)
+                .forEach(byBatch -> byBatch.keySet().removeIf(batch -> batch > saved));
+    }
+
+    /** A standby gives just what the first sink had committed by the batch that it names. */
+    void answered(String key, Answer<String> answer) {
+        Optional<String> committed = world.trails.batches.entrySet().stream()
+                .filter(batch -> batch.getKey() <= answer.batchId())
+                .flatMap(batch -> batch.getValue().stream())
+                .filter(line -> line.startsWith(key + "="))
+                .map(line -> line.substring(key.length() + 1))
+                .reduce((earlier, later) -> later);
+        check(committed.equals(answer.value()), () -> "A standby answers " + answer + " for " + key + ", but the sink has " + committed);
     }
 
     private long rateOf(Plan plan) throws IOException {

@@ -1,5 +1,9 @@
 package dev.freshet.simulation;
 
+import dev.freshet.stream.Answer;
+import dev.freshet.stream.internal.monitor.JobStatus;
+import java.util.concurrent.CompletableFuture;
+
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.UnavailableException;
@@ -28,6 +32,7 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
     private final Scheduler scheduler;
     private final String name;
     private final Config config;
+    private final Disk disk;
     private final boolean isFirstStart;
     private final int version;
 
@@ -45,14 +50,21 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
         this.scheduler = world.scheduler;
         this.name = name;
         this.config = config;
+ this.disk = world.disk;
         this.isFirstStart = !world.disk.names().contains("started");
     }
 
     /** Does what {@code RunningJob} does. */
     void run() {
         try (Driver driver = new Driver(StreamContext.definitionOf(job()), config, this)) {
-            while (!stopping) {
+            while (!stopping || !driver.isReadyToStop()) {
+                boolean wasFollowing = driver.lifecycle().phase() == JobStatus.Phase.STANDBY;
                 long wait = driver.step();
+                if (driver.isStandby()) {
+                    ask(driver);
+                } else if (wasFollowing) {
+                    world.count("takeovers with loaded state");
+                }
                 if (world.inputEnded && driver.hasCaughtUp() && driver.stop(true)) {
                     return;
                 }
@@ -67,6 +79,19 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
             }
         } finally {
             dead = true;
+        }
+    }
+
+    private void ask(Driver standby) {
+        String key = "k" + world.random.nextInt(6);
+        try {
+            Answer<String> answer = standby.queries().ask("trail", key, String.class, Answer::new);
+            if (!dead) {
+                world.invariants.answered(key, answer);
+                world.count("answers of standbys");
+            }
+        } catch (UnavailableException notYet) {
+            // It has not caught up.
         }
     }
 
@@ -86,7 +111,15 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
     }
 
     boolean isOwnerOrWillBe() {
-        return !dead && (epoch == 0 || epoch == world.invariants.epoch());
+        return !dead && (mayStandBy() || epoch == 0 || epoch == world.invariants.epoch());
+    }
+
+    boolean mayStandBy() {
+        return config.getBoolean("standby", false);
+    }
+
+    void stop() {
+        stopping = true;
     }
 
     void kill() {
@@ -127,11 +160,28 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
 
     @Override
     public Store store(Config unused) {
-        return world.disk.store(this, this);
+        return disk.store(this, this);
+    }
+
+    @Override
+    public Store storeOfSaves(String setting, String location, Config unused) {
+        return world.saves.store(this, new Disk.Watcher() {}, location.replaceFirst("/?$", "/"));
+    }
+
+    @Override
+    public void after(long millis, Runnable work) {
+        scheduler.after(millis, () -> {
+            if (!dead) {
+                CompletableFuture<?> unused = CompletableFuture.runAsync(work, executor()); // It swallows the process's death.
+            }
+        });
     }
 
     @Override
     public void created(String file) {
+        if (!disk.equals(world.disk)) {
+            return;
+        }
         world.invariants.created(file, version);
         if (file.startsWith("owner/")) {
             epoch = world.invariants.epoch();
@@ -140,7 +190,9 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
 
     @Override
     public void deleted(String file) {
-        world.invariants.deleted(file);
+        if (disk.equals(world.disk)) {
+ world.invariants.deleted(file);
+}
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.freshet.simulation;
 
+import java.util.Set;
+
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
@@ -37,14 +39,14 @@ final class Simulation {
 
     private static final Pattern QUESTION = Pattern.compile("recovery\\.resend=(?:\\S*,)?(\\w+)@(\\d+)-\\w+\n");
     private static final Pattern RANDOM_NAME =
-            Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/|-[0-9a-f]{32}|(?<=@\\d{1,9})-[0-9a-f]{8}");
+            Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/|-[0-9a-f]{32}|(?<=@\\d{1,12})-[0-9a-f]{8}");
 
     private record Line(long time, String who, String what) {}
 
     final SplittableRandom random;
     final Scheduler scheduler;
     final Faults faults;
-    final Disk disk;
+    final Disk saves;
     final Topic topic;
     final Ledger trails = new Ledger(SimulatedJob.TRAILS);
     final Ledger rare = new Ledger(SimulatedJob.RARE);
@@ -53,11 +55,15 @@ final class Simulation {
     /** Whether the job keeps the conditions of a journal of input: no draws, no changed code and no deleted input. */
     final boolean isPure;
 
+    private final boolean hasSaves;
+
+    Disk disk;
     boolean inputEnded;
 
     private final long seed;
     private final Map<String, String> overrides;
     private final Map<String, String> settings = new HashMap<>();
+    final Restores restores = new Restores(this, settings);
     private final List<JobProcess> processes = new ArrayList<>();
     private final Map<Network.Service, Long> awayUntil = new EnumMap<>(Network.Service.class);
     private final List<Line> log = new ArrayList<>();
@@ -67,6 +73,7 @@ final class Simulation {
 
     private long eventTime = EPOCH - 10_000;
     private int events;
+    private int replicas = 1;
     private int started;
     private int version;
     private boolean diskWasFull;
@@ -98,6 +105,16 @@ final class Simulation {
             settings.put("storage.memory", "4k"); // Deltas go to disk, and planning waits for snapshots.
         }
         settings.put("job.refresh", pick("20", "100", "10000"));
+        settings.put("checkpoint.purge.interval", pick("50ms", "1d", "1d"));
+        if (!isPure && random.nextInt(3) == 0) {
+            replicas = 2 + random.nextInt(2);
+            settings.putAll(Map.of("standby", "true", "standby.timeout", pick("300ms", "600ms"), "standby.retention", pick("0", "200ms", "1h")));
+        }
+        saves = new Disk(random);
+        hasSaves = random.nextInt(5) == 0;
+        if (hasSaves) {
+            settings.putAll(Map.of("save.dir", "saves", "save.interval", pick("100ms", "500ms"), "save.keep", "2"));
+        }
     }
 
     /** Like {@link #run}, but a run that hangs throws, with the stack of its first thread. */
@@ -108,7 +125,7 @@ final class Simulation {
     /** Returns what went wrong, if anything did. */
     Optional<String> run() {
         scheduler.after(DEADLINE, () -> fail("The job has neither caught up nor stopped"));
-        startProcess();
+        restartIfNeeded();
         for (int bursts = 3 + random.nextInt(5); bursts > 0; bursts--) {
             for (int size = 1 + random.nextInt(8); size > 0; size--) {
                 send(random.nextInt(6));
@@ -116,9 +133,15 @@ final class Simulation {
             long next = scheduler.alarm(random.nextInt(40));
             boolean patient = bursts == 1 || random.nextBoolean();
             await(() -> scheduler.now() >= next && (!patient || invariants.hasPlannedAllInput()));
+            if (hasSaves && random.nextInt(3) == 0) {
+                restores.beginIfThereIsASave();
+            }
         }
         faults.end();
-        await(() -> scheduler.now() > quietAt);
+        await(() -> scheduler.now() > quietAt && !restores.isPending());
+        if (replicas > 1) {
+            endStandbys();
+        }
         while (problem == null && !(processes.size() == 1 && processes.get(0).isOwnerOrWillBe())) {
             send(0); // An idle process may not look for a successor.
             long next = scheduler.alarm(200);
@@ -137,6 +160,16 @@ final class Simulation {
             checkOutcome();
         }
         return Optional.ofNullable(problem);
+    }
+
+    /** The replicas must get through all input by themselves. A plain process then takes their place, and leaves no litter. */
+    private void endStandbys() {
+        send(0);
+        await(invariants::hasPlannedAllInput);
+        replicas = 1;
+        settings.put("standby", "false");
+        processes.forEach(JobProcess::stop);
+        await(() -> processes.stream().noneMatch(JobProcess::mayStandBy));
     }
 
     /** Some events are out of order, and some of those are late. */
@@ -168,7 +201,7 @@ final class Simulation {
                         counted.put(line.substring(0, 2), line.substring(3).replaceAll("@\\d+#\\d+", ""))));
         expect("The events in each key's state", counted, sent);
 
-        settings.remove("storage.memory");
+        settings.keySet().removeAll(Set.of("storage.memory", "save.dir", "recovery.restore"));
         settings.putAll(Map.of(
                 "parallelism", "1", "checkpoint.interval", "1000d", "batch.max.records", "1000", "job.refresh", "1"));
         FaultFreeRun expected = new FaultFreeRun(this, withOverrides(settings));
@@ -176,7 +209,9 @@ final class Simulation {
         expect("Sink " + rare.name, renumbered(rare.batches), expected.rare.batches);
         expect("foreachRdd", renumbered(invariants.actions), expected.actions);
         counts.put("batches", (long) invariants.journal.size());
-        counts.put("void batches", invariants.journal.lastKey() - invariants.journal.size());
+        if (!hasSaves) {
+            counts.put("void batches", invariants.journal.lastKey() - invariants.journal.size());
+        }
     }
 
     /** Under the ids that the batches would have had if none had been void. */
@@ -195,7 +230,7 @@ final class Simulation {
 
     void startProcess() {
         String name = "process " + ++started;
-        if (started == 1 || random.nextBoolean()) {
+        if (started == 1 || random.nextInt(replicas == 1 ? 2 : 8) == 0) {
             settings.put("parallelism", pick("1", "2", "3"));
         }
         if (isPure) {
@@ -217,9 +252,22 @@ final class Simulation {
     private void restartIfNeeded() {
         if (disk.full) {
             scheduler.after(20, this::restartIfNeeded);
-        } else if (!over && processes.stream().noneMatch(JobProcess::isOwnerOrWillBe)) {
+            return;
+        }
+        while (!over && processes.stream().filter(JobProcess::isOwnerOrWillBe).count() < replicas) {
             startProcess();
         }
+    }
+
+    void killAll() {
+        processes.forEach(JobProcess::kill);
+    }
+
+    /** Writes that are under way land on the old volume. */
+    void loseCheckpoint() {
+        disk = new Disk(random);
+        invariants.checkpointLost();
+        count("lost checkpoints");
     }
 
     private Map<String, String> withOverrides(Map<String, String> chosen) {
@@ -243,6 +291,8 @@ final class Simulation {
             count("stopped by a refusal");
         } else if (message.contains("does not answer") && mayBeFirstStart) {
             count("stopped by an outage at the start");
+        } else if (restores.explains(message)) {
+            count("stopped for a restore");
         } else if (question.find()) {
             // One that stalled after its last check of ownership asks what its successor may have settled since.
             if (!superseded) {
@@ -286,7 +336,7 @@ final class Simulation {
 
     /** Input goes as soon as the job says that it is committed, except the last batch's, which foreachRdd may need again. */
     void deleteInput(Map<String, String> committed) {
-        if (isPure) {
+        if (isPure || hasSaves) {
             return;
         }
         Map<String, Long> ends = new HashMap<>();
@@ -322,9 +372,10 @@ final class Simulation {
     }
 
     void fillDisk() {
-        disk.full = true;
+        Disk filled = disk;
+        filled.full = true;
         diskWasFull = true;
-        later(() -> disk.full = false);
+        later(() -> filled.full = false);
     }
 
     void later(Runnable effect) {

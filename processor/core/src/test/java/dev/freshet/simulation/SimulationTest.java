@@ -64,7 +64,7 @@ class SimulationTest {
                             "stopped by a full disk",
                             "stopped by a refusal",
                             "recovery.resend",
-                            "recovery.skip.batch");
+                            "recovery.skip.batch", "restores", "lost checkpoints", "takeovers with loaded state", "answers of standbys");
             assertThat(totals.get("void batches")).isPositive();
         }
     }

@@ -9,7 +9,7 @@ import dev.freshet.FreshetException;
 import dev.freshet.connector.Marker;
 import dev.freshet.rdd.Pair;
 import dev.freshet.state.StateSpec;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -67,7 +67,7 @@ final class CheckpointToolsTest extends RigTest {
         assertThat(CheckpointTools.show(rig.checkpoint.toString(), rig.config()))
                 .contains("counts: runningReduce, 1 keys", "0 at 3", "1 later plans");
         List<Map<String, Object>> rows = new ArrayList<>();
-        CheckpointTools.dump(rig.checkpoint.toString(), rig.config(), rows::add);
+        CheckpointTools.dump(rig.checkpoint.toString(), rig.config(), null, key -> true, rows::add);
         assertThat(rows)
                 .containsExactlyInAnyOrder(
                         Map.of("state", "counts", "key", "a", "value", 2L),
@@ -172,7 +172,7 @@ final class CheckpointToolsTest extends RigTest {
     void dumpGivesAStateFunctionsOwnValue() {
         storeARide();
         List<Map<String, Object>> rows = new ArrayList<>();
-        CheckpointTools.dump(rig.checkpoint.toString(), rig.config(), rows::add);
+        CheckpointTools.dump(rig.checkpoint.toString(), rig.config(), "rides", key -> true, rows::add);
         assertThat(rows).contains(Map.of("state", "rides", "key", "c", "value", Map.of("meters", 7L)));
     }
 

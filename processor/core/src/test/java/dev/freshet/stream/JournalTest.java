@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.freshet.UnavailableException;
 import dev.freshet.connector.Marker;
 import dev.freshet.rdd.Pair;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -422,7 +422,7 @@ final class JournalTest extends RigTest {
     private List<String> dump() {
         List<String> rows = new ArrayList<>();
         CheckpointTools.dump(
-                rig.checkpoint.toString(), rig.config(), row -> rows.add(row.get("key") + "=" + row.get("value")));
+                rig.checkpoint.toString(), rig.config(), null, key -> true, row -> rows.add(row.get("key") + "=" + row.get("value")));
         return rows;
     }
 }

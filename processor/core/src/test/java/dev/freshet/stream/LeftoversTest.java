@@ -2,7 +2,7 @@ package dev.freshet.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,8 @@
 package dev.freshet.stream;
 
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -24,6 +27,7 @@ final class Rig implements Environment, AutoCloseable {
     final ListSink out = new ListSink();
     final Map<String, String> settings = new HashMap<>(Map.of("parallelism", "2"));
     final Path checkpoint;
+    private final NavigableMap<Long, Runnable> timers = new TreeMap<>();
     long now = 1_700_000_000_000L;
     Consumer<Rdd<?>> inspector = rdd -> {};
     Driver driver;
@@ -104,6 +108,22 @@ final class Rig implements Environment, AutoCloseable {
     @Override
     public Executor executor() {
         return Runnable::run;
+    }
+
+    @Override
+    public void after(long millis, Runnable work) {
+        timers.merge(now + millis, work, (first, second) -> () -> {
+            first.run();
+            second.run();
+        });
+    }
+
+    /** Moves the clock, and runs what is due. */
+    void pass(long millis) {
+        now += millis;
+        while (!timers.isEmpty() && timers.firstKey() <= now) {
+            timers.pollFirstEntry().getValue().run();
+        }
     }
 
     @Override

@@ -9,7 +9,7 @@ import dev.freshet.Config;
 import dev.freshet.SettingsException;
 import dev.freshet.UnavailableException;
 import dev.freshet.connector.Marker;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.freshet.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.rdd.Pair;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

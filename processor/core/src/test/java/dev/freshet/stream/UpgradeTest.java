@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.freshet.SettingsException;
 import dev.freshet.function.Fn;
 import dev.freshet.rdd.Pair;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import dev.freshet.stream.internal.runtime.Driver;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.Config;
 import dev.freshet.stream.StreamContext;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import dev.freshet.testkit.JobTester;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,7 +8,7 @@ import dev.freshet.function.Fn;
 import dev.freshet.rdd.Pair;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.StreamContext;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import dev.freshet.testkit.JobTester;
 import java.io.IOException;
 import java.io.ObjectInputStream;

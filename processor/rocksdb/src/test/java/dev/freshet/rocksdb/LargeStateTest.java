@@ -137,7 +137,7 @@ class LargeStateTest {
     }
 
     private void snapshot(long batch, int partitions) {
-        KeyedState<Pair<Integer, Long>>.Snapshot snapshot = state.snapshot(batch, partitions);
+        KeyedState<Pair<Integer, Long>>.Snapshot snapshot = state.snapshot(batch, partitions, false);
         files = snapshot.write("counting", 1, "", Map.of()).partitions();
         snapshot.adopt();
         assertTotals();

@@ -14,7 +14,7 @@ import dev.freshet.rdd.Broadcast;
 import dev.freshet.rdd.Pair;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.StreamContext;
-import dev.freshet.stream.internal.runtime.CheckpointTools;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import dev.freshet.testkit.JobTester;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ class LibraryStateTest {
         assertThat(inNewJvm("heap", "b")).contains("[a, b, c] [a, c, b] [1 x 3] true a|c|b");
 
         List<Map<String, Object>> rows = new ArrayList<>();
-        CheckpointTools.dump(checkpoint.toString(), Config.of(Map.of()), rows::add);
+        CheckpointTools.dump(checkpoint.toString(), Config.of(Map.of()), null, key -> true, rows::add);
         assertThat(rows.toString()).contains("protobuf=com.google.protobuf.StringValue", "any=a|c|b");
     }
 

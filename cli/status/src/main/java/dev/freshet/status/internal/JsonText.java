@@ -1,5 +1,9 @@
 package dev.freshet.status.internal;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -38,6 +42,22 @@ public final class JsonText {
             return MAPPER.writeValueAsString(value);
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Finds the trees that a user means by this text: a string as it is, or anything else by its JSON. */
+    public static Predicate<@Nullable Object> isSpelled(String text) {
+        String spelling = tidied(text);
+        return tree -> tree instanceof String ? tree.equals(text) : tidied(of(tree)).equals(spelling);
+    }
+
+    /** Without spaces, and with fields in the order of their names. */
+    private static String tidied(String json) {
+        try {
+            return MAPPER.writer(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+                    .writeValueAsString(MAPPER.readerFor(Object.class).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).readValue(json));
+        } catch (JsonProcessingException notJson) {
+            return "";
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.freshet.jdbc.internal;
 
+import dev.freshet.connector.RefusedRecordException;
+import org.jspecify.annotations.Nullable;
+
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.SettingsException;
@@ -28,6 +31,7 @@ public final class Database {
     private final ClassLoader jobLoader;
     private final Driver driver;
     private final String markerTable;
+    private final @Nullable String deadLetterTable;
     private final int timeoutSeconds;
 
     public Database(Config config, ClassLoader jobLoader) {
@@ -37,6 +41,10 @@ public final class Database {
         if (!TABLE.matcher(markerTable).matches()) {
             throw new SettingsException(
                     "jdbc.marker.table is '" + markerTable + "', but must be a name such as markers or ops.markers.");
+        }
+        deadLetterTable = config.find("dead.letters").map(String::strip).orElse(null);
+        if (deadLetterTable != null && !TABLE.matcher(deadLetterTable).matches()) {
+            throw new SettingsException("sink.NAME.dead.letters is '" + deadLetterTable + "', but must be a table's name such as rejects or ops.rejects.");
         }
         long seconds =
                 config.getDuration("jdbc.timeout", Duration.ofSeconds(30)).toSeconds();
@@ -74,6 +82,10 @@ public final class Database {
 
     public String markerTable() {
         return markerTable;
+    }
+
+    @Nullable String deadLetterTable() {
+        return deadLetterTable;
     }
 
     public Connection connect() throws SQLException {
@@ -119,7 +131,7 @@ public final class Database {
         String message = what + ": " + url.hideIn(String.valueOf(e.getMessage())) + codes(e) + ".";
         Throwable cause = url.isShownBy(e) ? null : e;
         if (!dialect.isCurable(e)) {
-            return new FreshetException(message + " " + wayOut, cause);
+            return dialect.isAboutRow(e) ? new RefusedRecordException(message + " " + wayOut, cause) : new FreshetException(message + " " + wayOut, cause);
         }
         return new UnavailableException(
                 dialect.isTimeout(e) ? message + " If the database needs longer, raise jdbc.timeout." : message, cause);

@@ -1,5 +1,7 @@
 package dev.freshet.jdbc.internal;
 
+import java.sql.Savepoint;
+import java.sql.Connection;
 import dev.freshet.internal.Causes;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
@@ -200,6 +202,18 @@ enum Dialect {
     /** A key, a table or a table's row type exists already. */
     boolean isDuplicate(SQLException e) {
         return hasState(e, List.of("23505", "23000", "42P07", "42S01", "42710"));
+    }
+
+    /** A value that does not fit its column, or a constraint. MySQL reports a failed check under no state of its own. */
+    final boolean isAboutRow(SQLException e) {
+        return hasState(e, List.of("22", "23")) || (hasState(e, List.of("HY000")) && Set.of(1366, 3819).contains(e.getErrorCode()));
+    }
+
+    /** Oracle and SQL Server have no such statement. */
+    final void release(Connection connection, Savepoint savepoint) throws SQLException {
+        if (this != ORACLE && this != SQL_SERVER) {
+            connection.releaseSavepoint(savepoint);
+        }
     }
 
     static boolean hasPassingState(SQLException e) {

@@ -1,5 +1,7 @@
 package dev.freshet.jdbc.internal;
 
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.FreshetException;
@@ -26,13 +28,13 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(JdbcWriter.class);
-    private static final int ROWS_PER_CALL = 1000;
+    private static final String WAY_OUT = "Nothing of the batch is stored. Change the table or the job's code, and start the job again.";
 
     private final Database database;
     private final Connection connection;
     private final MarkerRow markerRow;
     private final String name;
-    private final Statements<T> statements;
+    private final RowSender<T> rows;
     private final Counter encodedBytes;
     private final Codec codec;
     private volatile boolean inTransaction;
@@ -43,7 +45,7 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
         this.connection = connection;
         this.markerRow = new MarkerRow(database, connection, context);
         this.name = context.name();
-        this.statements = statements;
+        this.rows = new RowSender<>(database, connection, context, statements);
         this.encodedBytes = context.encodedBytes();
         this.codec = context.codec();
     }
@@ -61,6 +63,7 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
         try {
             writer.transaction("take over its marker", writer.markerRow.wayOut(), () -> {
                 writer.markerRow.claim();
+ writer.rows.checkDeadLetters();
                 return true;
             });
             return writer;
@@ -83,12 +86,11 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
 
     @Override
     public void commit(Marker marker, List<RecordChunk<T>> chunks) {
-        String wayOut = "Nothing of the batch is stored. Change the table or the job's code, and start the job again.";
-        transaction("commit batch " + marker.batch(), wayOut, () -> {
+        transaction("commit batch " + marker.batch(), WAY_OUT, () -> {
             // First, so that a fenced writer learns so before it trips over its successor's rows, and so that a
             // successor waits for the outcome of this transaction.
             markerRow.write(marker);
-            insert(chunks);
+            insert(marker, chunks);
             return true;
         });
     }
@@ -115,43 +117,27 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
         return RecordChunk.restore(saved, codec);
     }
 
-    private void insert(List<RecordChunk<T>> chunks) throws SQLException {
-        String deleteSql = statements.deleteSql();
-        try (PreparedStatement row = database.prepare(connection, statements.sql());
-                PreparedStatement delete = deleteSql == null ? null : database.prepare(connection, deleteSql)) {
-            PreparedStatement statement = row;
-            boolean deleting = false;
-            int pending = 0;
-            for (RecordChunk<T> chunk : chunks) {
-                for (T record : chunk.open(codec)) {
-                    boolean deletes = statements.deletes(record);
-                    if (pending == ROWS_PER_CALL || (pending > 0 && deletes != deleting)) {
-                        statement.executeBatch();
-                        pending = 0;
-                    }
-                    deleting = deletes;
-                    statement = deletes ? requireNonNull(delete) : row;
-                    // Or one that the function leaves out would keep the last record's value.
-                    statement.clearParameters();
-                    setParameters(statement, record);
-                    statement.addBatch();
-                    pending++;
-                }
-            }
-            if (pending > 0) {
-                statement.executeBatch();
-            }
-        }
+    /** Sequences keep the numbers that they have given. */
+    @Override
+    public void rehearse(Marker marker, List<RecordChunk<T>> chunks) {
+        transaction("commit batch " + marker.batch(), WAY_OUT, () -> {
+            insert(marker, chunks);
+            connection.rollback();
+            return true;
+        });
     }
 
-    private void setParameters(PreparedStatement statement, T record) throws SQLException {
-        try {
-            statements.parameters().call(statement, record);
-        } catch (SQLException e) {
-            throw e;
-        } catch (Exception e) {
-            throw new FreshetException("The row function of sink '" + name + "' failed: " + e, e);
+    private void insert(Marker marker, List<RecordChunk<T>> chunks) throws SQLException {
+        // Small chunks share a call, and large ones are decoded one at a time.
+        List<T> records = new ArrayList<>();
+        for (RecordChunk<T> chunk : chunks) {
+            records.addAll(chunk.open(codec));
+            if (records.size() >= RowSender.ROWS_PER_CALL) {
+                rows.send(marker.batch(), records);
+                records.clear();
+            }
         }
+        rows.send(marker.batch(), records);
     }
 
     private <R> R transaction(String task, String wayOut, Work<R> work) {

@@ -1,5 +1,8 @@
 package dev.freshet.state.internal;
 
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.checkpoint.DataFiles;
@@ -46,13 +49,16 @@ public final class KeyedState<R> implements AutoCloseable {
 
     private final FreshetContext context;
     private final Config config;
-    private final DataFiles data;
+    private DataFiles data;
     private final String name;
     private final Origin origin;
     /** The snapshot, then each later delta. */
     private final List<Rdd<Delta<R>>> history = new ArrayList<>();
 
     private final Set<String> keyTypes = new TreeSet<>();
+    /** The version that each restored entry has led to, by its batch. */
+    private final NavigableMap<Long, Long> versionAfter = new TreeMap<>();
+
     private List<List<DataFile>> files;
     private UUID id = UUID.randomUUID();
     private long version;
@@ -205,7 +211,7 @@ public final class KeyedState<R> implements AutoCloseable {
     }
 
     /** Takes the changes of a journal entry as the next version. No function of the job is called. */
-    public void restore(JournalEntry.StateChanges changes) {
+    public void restore(long batch, JournalEntry.StateChanges changes) {
         Rdd<Delta<R>> deltas =
                 context.withOrigin(origin, () -> new JournaledChangesRdd<R>(context, stored(), changes.partitions()));
         deltas.setName(name).persist(StorageLevel.MEMORY_AND_DISK);
@@ -213,8 +219,24 @@ public final class KeyedState<R> implements AutoCloseable {
         context.runJob(deltas, (task, parts) -> parts.hasNext());
         deltas.cutToBlocks();
         changes.keyTypes().forEach(type -> keyTypes.add(KeyTypes.renamed(type, context.codec())));
-        version++;
+        versionAfter.put(batch, ++version);
         restored = true;
+    }
+
+    /** Cuts the lineage at a snapshot that another process has taken of the same state. Restoring must be finished. */
+    public void followSnapshot(long batch, List<List<DataFile>> written) {
+        Map.Entry<Long, Long> last = versionAfter.floorEntry(batch);
+        int covered = last == null ? 1 : history.size() - (int) (version - last.getValue());
+        versionAfter.headMap(batch, true).clear();
+        reader.pause(() -> {
+            cutAfter(covered, written);
+            show();
+        });
+    }
+
+    /** For a standby that has taken over, and writes under its own epoch from now on. */
+    public void writeTo(DataFiles owned) {
+        data = owned;
     }
 
     /** A step that does nothing brings the stores up to date, and finds the totals. */
@@ -273,8 +295,8 @@ public final class KeyedState<R> implements AutoCloseable {
     }
 
     /** Begins a snapshot of the state as it is now. With another number of partitions or outdated files, no batch may run until it is adopted. */
-    public Snapshot snapshot(long batch, int partitions) {
-        return new Snapshot(batch, partitions);
+    public Snapshot snapshot(long batch, int partitions, boolean purges) {
+        return new Snapshot(batch, partitions, purges);
     }
 
     /** A snapshot on its way: {@link #write} on any thread, then {@link #adopt} once a manifest lists its files. */
@@ -284,13 +306,17 @@ public final class KeyedState<R> implements AutoCloseable {
         private final List<Rdd<Delta<R>>> covered = List.copyOf(history);
         private final UUID state = id;
         private final boolean writesAll;
+        /** Whether all files are merged, so that no value is left that was removed or replaced. */
+        private final boolean purges;
+
 
         private final long bytes = unsavedBytes;
         private final Totals size = totals;
         private final List<String> types = List.copyOf(keyTypes);
         private List<List<DataFile>> written = files;
 
-        private Snapshot(long batch, int partitions) {
+        private Snapshot(long batch, int partitions, boolean purges) {
+ this.purges = purges;
             this.batch = batch;
             this.partitions = partitions;
             this.writesAll = filesAreOutdated || partitions != files.size();
@@ -308,6 +334,8 @@ public final class KeyedState<R> implements AutoCloseable {
                 write(moved, Collections.nCopies(partitions, List.of()));
             } else if (covered.size() > 1) {
                 write(new HistoryRdd<>(covered.subList(1, covered.size())), written);
+            } else if (purges) {
+                write(context.parallelize(List.<Rows>of(), partitions), written);
             }
             return new Manifest.State(kind, since, types, valueType, size.keys(), written, maps);
         }
@@ -315,7 +343,7 @@ public final class KeyedState<R> implements AutoCloseable {
         private void write(Rdd<Rows> changes, List<List<DataFile>> earlier) {
             written = context.runJob(
                     changes,
-                    new SnapshotWriter(data, state, batch, earlier, (size.keys() + size.elements()) / partitions));
+                    new SnapshotWriter(data, state, batch, earlier, (size.keys() + size.elements()) / partitions, purges));
         }
 
         /** Cuts the lineage: the last batch covered now depends on the files alone, and all before it are released. */
@@ -335,14 +363,11 @@ public final class KeyedState<R> implements AutoCloseable {
                 id = UUID.randomUUID();
                 history.add(snapshotRdd());
                 load();
-            } else if (covered.size() > 1) {
-                if (covered.size() == history.size() && totals.changedBytes() > Delta.BYTES) {
+            } else {
+                if (covered.size() > 1 && covered.size() == history.size() && totals.changedBytes() > Delta.BYTES) {
                     catchUp();
                 }
-                files = written;
-                covered.get(covered.size() - 1).cutLineage(snapshotRdd());
-                covered.forEach(delta -> delta.unpersist(false));
-                history.subList(0, covered.size() - 1).clear();
+cutAfter(covered.size(), written);
             }
             unsavedBytes -= bytes;
         }
@@ -359,6 +384,16 @@ public final class KeyedState<R> implements AutoCloseable {
             context.dropResource(new CachedPartition.Id(id, partition));
         }
         context.dropResource(new RowCodec.TableId(id));
+    }
+
+    /** The files take the place of the first so many versions of the history. */
+    private void cutAfter(int covered, List<List<DataFile>> written) {
+        if (covered > 1 || !written.equals(files)) {
+            files = written;
+            history.get(covered - 1).cutLineage(snapshotRdd());
+            history.subList(0, covered).forEach(delta -> delta.unpersist(false));
+            history.subList(0, covered - 1).clear();
+        }
     }
 
     /** Before the last delta's blocks go: a store that lacked it would have to be loaded anew. */

@@ -23,8 +23,9 @@ import java.util.UUID;
  *
  * @param earlier each partition's files so far
  * @param rowsPerPartition about how many rows are live
+ * @param mergesAll whether no earlier file may stay
  */
-record SnapshotWriter(DataFiles data, UUID state, long batch, List<List<DataFile>> earlier, long rowsPerPartition)
+record SnapshotWriter(DataFiles data, UUID state, long batch, List<List<DataFile>> earlier, long rowsPerPartition, boolean mergesAll)
         implements Fn2<TaskContext, Iterator<Rows>, List<DataFile>> {
     private static final int MAX_FILES = 20;
 
@@ -36,10 +37,10 @@ record SnapshotWriter(DataFiles data, UUID state, long batch, List<List<DataFile
         List<Iterator<Row>> changeRuns = sorter.finish();
         long changed = sorter.distinct();
         List<DataFile> files = earlier.get(task.partitionIndex());
-        if (changed == 0) {
+        if (changed == 0 && !mergesAll) {
             return files;
         }
-        int kept = filesToKeep(files, changed);
+        int kept = mergesAll ? 0 : filesToKeep(files, changed);
         RowFiles disk = new RowFiles(data, codec, codec::adopt, task::closeAtEnd);
         List<Iterator<Row>> runs = disk.read(files.subList(kept, files.size()));
         runs.addAll(changeRuns);

@@ -77,7 +77,7 @@ final class TokenTest {
             state.accept();
 
             deltas.unpersist(); // As when its executor is lost before foreachRdd reads it.
-            assertThatThrownBy(() -> state.snapshot(1, 1).write("kind", 1, "type", Map.of()))
+            assertThatThrownBy(() -> state.snapshot(1, 1, false).write("kind", 1, "type", Map.of()))
                     .isInstanceOf(StateLostException.class);
         }
     }

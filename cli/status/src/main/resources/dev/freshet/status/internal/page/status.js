@@ -3,7 +3,7 @@ import {bytes, count, duration, short, show, table} from './dom.js';
 import {lineage} from './lineage.js';
 
 const PERIOD = 1000, PATIENCE = 5000;
-const TONES = {RUNNING: 'good', FAILED: 'bad', UNREACHABLE: 'bad'};
+const TONES = {RUNNING: 'good', STANDBY: 'good', FAILED: 'bad', UNREACHABLE: 'bad'};
 
 async function get(path) {
   const reply = await fetch(path, {signal: AbortSignal.timeout(PATIENCE)});
@@ -83,6 +83,7 @@ function render(status, rdds) {
   show('name', status.name);
   show('summary', [
     `batch ${count(status.batch)}`,
+    status.standby && `${duration(status.standby.delayMillis)} behind its owner`,
     `up ${duration(status.now - status.startedAt)}`,
     status.recoveries > 1 && `${count(status.recoveries)} recoveries`,
   ].filter(Boolean).join(' · '));

@@ -1,5 +1,10 @@
 package dev.freshet.kafka.internal.read;
 
+import dev.freshet.connector.Slice;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
 import dev.freshet.Config;
 import dev.freshet.connector.Decision;
 import dev.freshet.connector.Range;
@@ -21,6 +26,7 @@ import org.slf4j.LoggerFactory;
 /** What all slices of a source share, and take with them to the JVM that runs them. */
 final class SliceContext<T> implements Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(SliceContext.class);
+ private static final Pattern OFFSET = Pattern.compile("@(\\d{1,18})-");
 
     private final String name;
     private final Config config;
@@ -28,7 +34,11 @@ final class SliceContext<T> implements Serializable {
     private final RecordDecoder.Factory<T> decoders;
     private final Counter tombstones;
     private final Counter undecodable;
+    private final Counter decided;
     private final Counter lost;
+    /** Those that {@code recovery.skip.record} names, in any partition. Only such records need a closer look. */
+    private final Set<Long> suspectOffsets;
+
     private final PathCounters fetched;
     private final transient @Nullable SourceConnection driver;
 
@@ -39,6 +49,8 @@ final class SliceContext<T> implements Serializable {
         this.decoders = decoders;
         this.tombstones = context.skipped("tombstone");
         this.undecodable = context.skipped("undecodable");
+        this.decided = context.skipped("decided");
+        this.suspectOffsets = OFFSET.matcher(config.getString("recovery.skip.record", "")).results().map(match -> Long.valueOf(match.group(1))).collect(Collectors.toSet());
         this.lost = context.skipped("lost");
         this.fetched = driver.fetched;
         this.driver = driver;
@@ -68,6 +80,9 @@ final class SliceContext<T> implements Serializable {
             T element = decoder.decode(record);
             if (element == null) {
                 tombstones.increment();
+            } else if (!suspectOffsets.isEmpty() && suspectOffsets.contains(record.offset()) && skips(record)) {
+                decided.increment();
+                return null;
             }
             return element;
         } catch (RuntimeException e) {
@@ -76,22 +91,33 @@ final class SliceContext<T> implements Serializable {
         }
     }
 
+    Slice.Place placeOf(ConsumerRecord<?, ?> record) {
+        return new Slice.Place(
+                "topic " + record.topic() + ", partition " + record.partition() + ", at offset " + record.offset(),
+                StartPositions.occasion(new TopicPartition(record.topic(), record.partition()), record.offset(), name + record.timestamp()));
+    }
+
     private void skipOrStop(ConsumerRecord<?, ?> record, String error) {
-        String place = StartPositions.occasion(
-                new TopicPartition(record.topic(), record.partition()), record.offset(), name + record.timestamp());
-        Decision skip = Decision.of(
+        if (!skips(record)) {
+            throw Decision.ask(errors.who() + " cannot decode the record in " + placeOf(record).description() + ": " + error, skipping(record));
+        }
+        undecodable.increment();
+    }
+
+    private boolean skips(ConsumerRecord<?, ?> record) {
+        boolean taken = skipping(record).isTaken();
+        if (taken) {
+            LOG.warn("{} skips the record {}, as decided", errors.who(), placeOf(record).occasion());
+        }
+        return taken;
+    }
+
+    private Decision skipping(ConsumerRecord<?, ?> record) {
+        return Decision.of(
                 config,
                 "skip.record",
-                place,
+                placeOf(record).occasion(),
                 "Skips this one record. To keep all such records, read with tryValues or tryPairs and write them to deadLetters().");
-        if (!skip.isTaken()) {
-            throw Decision.ask(
-                    errors.who() + " cannot decode the record in topic " + record.topic() + ", partition "
-                            + record.partition() + ", at offset " + record.offset() + ": " + error,
-                    skip);
-        }
-        LOG.warn("{} skips the record {}, as decided", errors.who(), place);
-        undecodable.increment();
     }
 
     /** The way past a journal whose ranges Kafka no longer holds as they were. */

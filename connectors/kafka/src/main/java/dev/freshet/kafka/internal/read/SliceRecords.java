@@ -1,5 +1,7 @@
 package dev.freshet.kafka.internal.read;
 
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.connector.Range;
@@ -70,5 +72,12 @@ final class SliceRecords<T> implements Slice.Records<T> {
     @Override
     public Range range() {
         return feed.range();
+    }
+
+    @Override
+    public Optional<Slice.Place> place() {
+        List<ConsumerRecord<ByteBuffer, ByteBuffer>> run = records;
+        int last = index - 1;
+        return last < 0 || last >= run.size() ? Optional.empty() : Optional.of(input.placeOf(run.get(last)));
     }
 }

@@ -1,5 +1,7 @@
 package dev.freshet.kafka.internal.read;
 
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
@@ -229,6 +231,21 @@ final class SourceConnection implements AutoCloseable {
             Map<TopicPartition, ListOffsetsResult.ListOffsetsResultInfo> answers) {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         answers.forEach((partition, answer) -> offsets.put(partition, answer.offset()));
+        return offsets;
+    }
+
+    /** It waits for offsets that an open transaction holds, as those of Kafka Streams may be. */
+    Map<TopicPartition, Long> committedBy(String group, List<TopicPartition> partitions) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        get(admin.listConsumerGroupOffsets(
+                                Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions)),
+                                new ListConsumerGroupOffsetsOptions().requireStable(true))
+                        .partitionsToOffsetAndMetadata(group))
+                .forEach((partition, committed) -> {
+                    if (committed != null) {
+                        offsets.put(partition, committed.offset());
+                    }
+                });
         return offsets;
     }
 

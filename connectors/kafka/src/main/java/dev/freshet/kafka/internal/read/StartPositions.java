@@ -84,23 +84,6 @@ public final class StartPositions {
         placeNewPartitions();
     }
 
-    /** Reads the setting {@code start}. */
-    public static OffsetSpec spec(Config config) {
-        String start = config.getString("start", "earliest").strip();
-        try {
-            return switch (start.toLowerCase(Locale.ROOT)) {
-                case "earliest" -> OffsetSpec.earliest();
-                case "latest" -> OffsetSpec.latest();
-                // Negative timestamps have meanings of their own in Kafka's protocol.
-                default ->
-                    OffsetSpec.forTimestamp(Math.max(0, Instant.parse(start).toEpochMilli()));
-            };
-        } catch (DateTimeParseException | ArithmeticException e) {
-            throw new SettingsException("source.NAME.start is '" + start
-                    + "', but must be earliest, latest or an instant such as 2030-01-31T12:00:00Z.");
-        }
-    }
-
     /** Names a place for a decision. The checksum tells it from the same offset in another life of the topic. */
     static String occasion(TopicPartition partition, long offset, String details) {
         CRC32 checksum = new CRC32();
@@ -343,8 +326,10 @@ public final class StartPositions {
                 configured.add(partition);
             }
         }
-        connection
-                .offsets(configured, spec(context.config()))
+        if (configured.isEmpty()) {
+            return;
+        }
+        Start.in(context.config()).find(connection, configured)
                 .forEach((partition, offset) ->
                         place(partition, at(partition, offset < 0 ? ends.getOrDefault(partition, 0L) : offset)));
     }

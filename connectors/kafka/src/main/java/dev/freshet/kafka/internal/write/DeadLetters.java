@@ -1,5 +1,7 @@
 package dev.freshet.kafka.internal.write;
 
+import org.apache.kafka.common.header.internals.RecordHeaders;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Config;
@@ -37,26 +39,44 @@ public final class DeadLetters {
 
     public void pack(Original original, String error, String topic, Headers headers, PackedRecords chunk) {
         List<Header> added = List.of(
-                header("error", error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS))),
+                errorHeader(error),
                 header("topic", original.topic()),
                 header("partition", original.partition()),
                 header("offset", original.offset()),
                 header("timestamp", original.timestamp()));
-        byte[] key = original.key();
-        byte[] value = original.value();
+        pack(original.key(), original.value(), original.headers(), added, topic, headers, chunk);
+    }
+
+    /** Writes a record that a sink cannot write as it is. */
+    void packRefused(String sink, byte @Nullable [] key, byte @Nullable [] value, Headers own, String error, String topic, PackedRecords chunk) {
+        pack(key, value, List.of(own.toArray()), List.of(errorHeader(error), header("sink", sink)), topic, new RecordHeaders(), chunk);
+    }
+
+    /** A letter always is smaller, and the producer takes any record up to this size. */
+    long largestRecord() {
+        return maxBytes - RESERVE / 2;
+    }
+
+    private static Header errorHeader(String error) {
+        return header("error", error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)));
+    }
+
+    private void pack(byte @Nullable [] wholeKey, byte @Nullable [] wholeValue, List<Header> own, List<Header> added, String topic, Headers headers, PackedRecords chunk) {
+        byte[] key = wholeKey;
+        byte[] value = wholeValue;
         long room = maxBytes - RESERVE - size(added);
-        long headerBytes = size(original.headers());
+        long headerBytes = size(own);
         long whole = length(key) + headerBytes + length(value);
         // The key says most about a record, and so is cut last.
         key = cut(key, room);
         room -= length(key);
         if (headerBytes <= room) {
-            original.headers().forEach(headers::add);
+            own.forEach(headers::add);
         }
         value = cut(value, headerBytes <= room ? room - headerBytes : room);
         added.forEach(headers::add);
         if (whole > room + length(key)) {
-            headers.add(header("truncated", length(original.key()) + length(original.value())));
+            headers.add(header("truncated", length(wholeKey) + length(wholeValue)));
         }
         chunk.add(topic, key, value, headers);
     }

@@ -1,5 +1,9 @@
 package dev.freshet.kafka.internal.write;
 
+import dev.freshet.connector.RefusedRecordException;
+
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.InvalidRecordException;
 import dev.freshet.FreshetException;
 import dev.freshet.UnavailableException;
 import dev.freshet.connector.FencedException;
@@ -80,6 +84,7 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
         this.slot = slot;
         this.topics = new OutputTopics(context.config(), errors, slot.consumer);
         Map<String, String> tuning = SinkProducer.tuning(context, topics.require(encoder.topic(), 0));
+        encoder.letterTopic().ifPresent(letters -> topics.require(letters, 0));
         this.sent = PathCounters.of(context);
         this.producer = SinkProducer.fence(clients, errors, tuning);
         this.bulk = new BulkWriter(context.config(), errors.who(), producer, () -> clients.producerConfig(tuning));
@@ -92,7 +97,7 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
         MarkerSlot slot = new MarkerSlot(clients, context, topic, errors);
         try {
             ChunkEncoder<T> encoder =
-                    new ChunkEncoder<>(context.name(), topic, context.config(), context.encodedBytes(), packers);
+                    new ChunkEncoder<>(context.name(), topic, context.config(), context.encodedBytes(), context.deadLetters(), packers);
             return new KafkaWriter<>(context, encoder, errors, clients, slot);
         } catch (RuntimeException e) {
             slot.close();
@@ -283,6 +288,9 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
             return new FreshetException(errors.who() + " cannot send: " + failure, failure);
         }
         FreshetException explained = errors.explain(failure);
+        if (Causes.include(failure, InvalidRecordException.class) || Causes.include(failure, InvalidTimestampException.class)) {
+            return new RefusedRecordException(String.valueOf(explained.getMessage()), failure);
+        }
         if (Causes.include(failure, BufferExhaustedException.class) && throttleMillis.getAsDouble() > 0) {
             String problem = errors.who() + " is held back by a quota for longer than it may wait for room to send.";
             return new LimitedRetryException(
@@ -308,7 +316,7 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
     }
 
     private FreshetException tooLarge(String reason, Throwable cause) {
-        return new FreshetException(
+        return new RefusedRecordException(
                 errors.who() + " cannot write a record of " + largestRecord + " bytes: " + reason
                         + " Nothing of the batch was committed. Make the record smaller, or raise "
                         + "kafka.max.request.size and the topic's max.message.bytes.",

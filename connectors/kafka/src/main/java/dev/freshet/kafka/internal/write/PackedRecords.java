@@ -24,6 +24,18 @@ import org.jspecify.annotations.Nullable;
  * timestamp and headers. No record spans two blocks, and the zeros that follow a block's last record end it.
  */
 public final class PackedRecords implements SinkWriter.Chunk {
+    /** A record that is not added, since the producer would refuse it. */
+    static final class Oversized extends RuntimeException {
+        final byte @Nullable [] key;
+        final byte @Nullable [] value;
+
+        Oversized(int size, byte @Nullable [] key, byte @Nullable [] value) {
+            super("The record has about " + size + " bytes, which is more than kafka.max.request.size allows.", null, false, false);
+            this.key = key;
+            this.value = value;
+        }
+    }
+
     /** The partition or timestamp of a record that leaves it to the producer. */
     private static final int NONE = OutgoingRecord.NONE;
 
@@ -44,6 +56,7 @@ public final class PackedRecords implements SinkWriter.Chunk {
     private final transient Map<String, Integer> topicIndexes = new HashMap<>();
     private transient ByteBuffer block = ByteBuffer.allocate(0);
     private final transient LongConsumer onGrowth;
+    private long largest = Long.MAX_VALUE;
     private long records;
     private long bytes;
 
@@ -68,6 +81,11 @@ public final class PackedRecords implements SinkWriter.Chunk {
         return topics;
     }
 
+    /** From now on, adding a larger record throws {@link Oversized}. */
+    void limitRecordsTo(long size) {
+        largest = size;
+    }
+
     public void add(String topic, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         add(topic, NONE, NONE, key, value, headers);
     }
@@ -81,8 +99,8 @@ public final class PackedRecords implements SinkWriter.Chunk {
             Headers headers) {
         Header[] all = headers.toArray();
         int size = 1 + size(key) + size(value);
-        records++;
-        if (all.length == 0 && partition == NONE && timestamp == NONE && topic.equals(topics.get(0))) {
+        if (all.length == 0 && partition == NONE && timestamp == NONE && size <= largest && topic.equals(topics.get(0))) {
+            records++;
             reserve(size).put(PLAIN);
             put(key);
             put(value);
@@ -92,6 +110,10 @@ public final class PackedRecords implements SinkWriter.Chunk {
         for (Header header : all) {
             size += size(header.key().getBytes(UTF_8)) + size(header.value());
         }
+        if (size > largest) {
+            throw new Oversized(size, key, value);
+        }
+        records++;
         reserve(size).put(FULL);
         put(key);
         put(value);

@@ -47,6 +47,11 @@ public final class RowCodec {
         return new RowCodec(new Codec(RowCodec.class.getClassLoader(), Map.of()), new ClassTable(), true);
     }
 
+    /** A codec like this one, for rows that were packed under other classes. */
+    RowCodec under(byte[] descriptions) {
+        return new RowCodec(codec, new ClassTable(descriptions), plain);
+    }
+
     /** A new object at each call, as is a value. */
     public @Nullable Object key(Row row) {
         return values.unpack(row.bytes, row.keyAt, row.keyEnd);
@@ -87,7 +92,7 @@ public final class RowCodec {
 
     /** Unpacks each key and value and packs it again, which shows that today's classes can read them. */
     public Rows repack(Rows rows, Predicate<byte[]> keepsElement) {
-        RowCodec theirs = new RowCodec(codec, new ClassTable(rows.classes()), plain);
+        RowCodec theirs = under(rows.classes());
         RowBuffer to = new RowBuffer(this);
         for (Row row : rows) {
             if (row.isElement() && !keepsElement.test(row.sortKey())) {

@@ -1,5 +1,9 @@
 package dev.freshet.state.internal.row;
 
+import java.util.stream.Stream;
+
+import dev.freshet.checkpoint.Manifest.DataFile;
+
 import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.DataFiles;
 import dev.freshet.checkpoint.FileKind;
@@ -61,10 +65,14 @@ public final class RowFiles {
     }
 
     public Manifest.DataFile write(long batch, Iterator<Row> rows) {
+        return writeRuns(batch, RowBuffer.runs(rows, codec, RUN_BYTES));
+    }
+
+    Manifest.DataFile writeRuns(long batch, Iterator<Rows> runs) {
         long[] entriesAndBytes = new long[2];
         String name = data.create(FileKind.STATE, batch, file -> {
             try (Codec.Writer out = codec.writer(file)) {
-                RowBuffer.runs(rows, codec, RUN_BYTES).forEachRemaining(run -> {
+                runs.forEachRemaining(run -> {
                     write(new Run(run, Growth.NONE), out);
                     entriesAndBytes[0] += run.count();
                 });
@@ -78,11 +86,14 @@ public final class RowFiles {
     public List<Iterator<Row>> read(List<Manifest.DataFile> files) {
         List<Iterator<Row>> all = new ArrayList<>();
         for (Manifest.DataFile file : files) {
-            all.add(Iterators.concat(
-                    new Runs(data.open(FileKind.STATE, file.name()), file),
-                    run -> run.rows().iterator()));
+            all.add(Iterators.concat(readRuns(data.open(FileKind.STATE, file.name()), file), Rows::iterator));
         }
         return all;
+    }
+
+    /** Leaves out those that the intake has emptied. */
+    Iterator<Rows> readRuns(InputStream in, Manifest.DataFile file) {
+        return Iterators.concat(new Runs(in, file), run -> Stream.of(run.rows()).filter(rows -> rows.count() > 0).iterator());
     }
 
     public Iterator<Run> readChanges(List<JournalPart> parts) {
@@ -121,7 +132,7 @@ public final class RowFiles {
             boolean more = in.hasNext();
             if (listed != null && (more ? rowsRead >= listed.entries() : rowsRead != listed.entries())) {
                 throw new CheckpointException("The checkpoint is damaged: " + data.locate(listed.name())
-                        + " is not the file that the manifest lists. Restore the checkpoint from a backup.");
+                        + " is not the file that the manifest lists. Go back to a save with recovery.restore.");
             }
             return more;
         }

@@ -40,8 +40,16 @@ public interface Environment {
     /** Asks, from any thread, for {@code Driver.step} to be called soon. */
     void wake();
 
+    /** Runs the work on the executor, later. Where time is a test's, it never runs. */
+    default void after(long millis, Runnable work) {}
+
     default Store store(Config config) {
-        return openStore(Setting.CHECKPOINT_DIR.in(config), config);
+        return openStore("checkpoint.dir", Setting.CHECKPOINT_DIR.in(config), config);
+    }
+
+    /** A place for saves. The name says where the location was given. */
+    default Store storeOfSaves(String name, String location, Config config) {
+        return openStore(name, location, config);
     }
 
     default <T extends @Nullable Object> Source<T> source(String name, Source<T> declared) {
@@ -64,14 +72,14 @@ public interface Environment {
     default void inspectState(Rdd<?> changes) {}
 
     /** Touches nothing yet. */
-    static Store openStore(String location, Config config) {
+    static Store openStore(String name, String location, Config config) {
         if (location.isBlank()) {
-            throw new SettingsException("checkpoint.dir is empty. Give a directory or s3://bucket/prefix.");
+            throw new SettingsException(name + " is empty. Give a directory or s3://bucket/prefix.");
         }
         try {
             return Store.open(location, config.withPrefix(""));
         } catch (IllegalArgumentException wrong) {
-            throw new SettingsException("checkpoint.dir cannot be used: " + wrong.getMessage());
+            throw new SettingsException(name + " cannot be used: " + wrong.getMessage());
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.freshet.stream.internal.environment;
 
+import java.util.concurrent.CompletableFuture;
+
 import dev.freshet.internal.JobThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -40,6 +42,11 @@ public final class SystemEnvironment implements Environment, AutoCloseable {
     @Override
     public void wake() {
         wakes.release();
+    }
+
+    @Override
+    public void after(long millis, Runnable work) {
+        CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, threads).execute(work);
     }
 
     public void sleep(long millis) throws InterruptedException {

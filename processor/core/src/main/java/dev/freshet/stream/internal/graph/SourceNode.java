@@ -1,5 +1,8 @@
 package dev.freshet.stream.internal.graph;
 
+import dev.freshet.connector.Decision;
+import java.util.concurrent.ConcurrentHashMap;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
@@ -27,7 +30,9 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
     public final String name;
     public final Source<T> source;
     /** Whether the other sources' records wait for those that this one held before them. */
-    final boolean isFirst;
+    public final boolean isFirst;
+
+    private final Map<Integer, Slice.Records<?>> underWay = new ConcurrentHashMap<>();
 
     private volatile @Nullable SourceReader<T> reader;
     private volatile Map<String, Progress> lastProgress = Map.of();
@@ -103,7 +108,24 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
         return progress().values().stream().mapToLong(Progress::lag).sum();
     }
 
+    /** For a process that no longer reads, and so knows nothing of lag. */
+    public void forgetProgress() {
+        lastProgress = Map.of();
+    }
+
+    /** The records that tasks in this JVM are working on. For any thread. */
+    public List<Slice.Place> placesUnderWay() {
+        return underWay.values().stream().flatMap(records -> records.place().stream()).toList();
+    }
+
+    /** Words a problem with one record, and offers to pass over that record. */
+    public String blame(String problem, Slice.Place place) {
+        Decision skip = Decision.of(config(), "skip.record", place.occasion(), "Skips this one record. No state and no sink gets anything of it.");
+        return String.valueOf(Decision.ask(problem + " the record of source '" + name + "' in " + place.description() + ".", skip).getMessage());
+    }
+
     public void close() {
+        underWay.clear();
         SourceReader<T> open = reader;
         lastProgress = Map.copyOf(progress());
         reader = null;
@@ -115,7 +137,8 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
     @Override
     @SuppressWarnings("unchecked") // A batch's slices of this source came from its reader.
     public ReportingRdd<T, Range> compute(Batch batch) {
-        SourceRdd<T> rdd = new SourceRdd<>(services.context(), origin, (List<Slice<T>>) (List<?>) batch.slicesOf(this));
+        underWay.clear();
+        SourceRdd<T> rdd = new SourceRdd<>(services.context(), origin, (List<Slice<T>>) (List<?>) batch.slicesOf(this), underWay);
         rdd.setName(name);
         return rdd;
     }

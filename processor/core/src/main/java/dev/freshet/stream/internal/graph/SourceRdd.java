@@ -1,5 +1,8 @@
 package dev.freshet.stream.internal.graph;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import dev.freshet.connector.Range;
 import dev.freshet.connector.Slice;
 import dev.freshet.rdd.FreshetContext;
@@ -19,11 +22,15 @@ final class SourceRdd<T extends @Nullable Object> extends ReportingRdd<T, Range>
 
     private final transient List<Slice<T>> slices;
     private final Origin origin;
+    /** The records that tasks are in the middle of, by partition. A copy in another JVM has none. */
+    private final transient @Nullable Map<Integer, Slice.Records<?>> underWay;
 
-    SourceRdd(FreshetContext context, Origin origin, List<Slice<T>> slices) {
+
+    SourceRdd(FreshetContext context, Origin origin, List<Slice<T>> slices, Map<Integer, Slice.Records<?>> underWay) {
         super(context, List.of());
         this.origin = origin;
         this.slices = slices;
+ this.underWay = underWay;
     }
 
     @Override
@@ -49,6 +56,11 @@ final class SourceRdd<T extends @Nullable Object> extends ReportingRdd<T, Range>
         } catch (Exception failure) {
             throw origin.failure(failure);
         }
-        return new ReportingIterator<>(records, () -> task.report(this, partition.index(), records.range()));
+        Map<Integer, Slice.Records<?>> open = underWay == null ? new HashMap<>() : underWay;
+        open.put(partition.index(), records);
+        return new ReportingIterator<>(records, () -> {
+            open.remove(partition.index());
+            task.report(this, partition.index(), records.range());
+        });
     }
 }

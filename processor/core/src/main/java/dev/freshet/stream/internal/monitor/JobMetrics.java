@@ -75,6 +75,9 @@ public final class JobMetrics {
     private volatile JobStatus.@Nullable Snapshot snapshot;
     private volatile List<RddInfo> lineage = List.of();
     private volatile int lineageDepth;
+    /** When a standby last had all that it could have. Null in an owner. */
+    private volatile @Nullable Long followedAt;
+
     private long nextLineage;
     private long summaryAt;
     private long unsummarized;
@@ -113,6 +116,12 @@ public final class JobMetrics {
                 "1 while the job runs batches or is idle, 0 while it recovers or waits.",
                 none,
                 () -> phase.get() == JobStatus.Phase.RUNNING ? 1 : 0);
+        metrics.gauge("freshet_standby", "1 while the process is a standby.", none, () -> followedAt == null ? 0 : 1);
+        metrics.gauge(
+                "freshet_standby_delay_seconds",
+                "How long ago a standby last had every batch that it knew to be finished. 0 in the owner.",
+                none,
+                () -> following().map(JobStatus.Following::delayMillis).orElse(0L) / 1e3);
         metrics.gauge(
                 "freshet_last_progress_timestamp_seconds",
                 "When the job last committed a batch or found nothing to do.",
@@ -219,6 +228,25 @@ public final class JobMetrics {
         idle();
     }
 
+    public void setStandby(boolean isStandby) {
+        followedAt = isStandby ? Long.valueOf(services.now()) : null;
+        snapshot = null;
+        sources.forEach(SourceNode::forgetProgress);
+    }
+
+    /** A standby has applied this batch, and if it has caught up, no later one was known to be finished. */
+    public void followed(long applied, boolean caughtUp) {
+        batch = applied;
+        if (caughtUp && followedAt != null) {
+            followedAt = services.now();
+            idle();
+        }
+    }
+
+    private Optional<JobStatus.Following> following() {
+        return Optional.ofNullable(followedAt).map(at -> new JobStatus.Following(services.now() - at));
+    }
+
     public void idle() {
         lastProgress = services.now();
     }
@@ -304,6 +332,7 @@ public final class JobMetrics {
                                 recordsOut(write.name()).get()))
                         .toList(),
                 snapshot,
+ following().orElse(null),
                 history.until(now, this::lag),
                 lineage);
     }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A job at a glance, for the status page. Times are epoch milliseconds.
  *
  * @param problem why the job waits or has failed; otherwise empty
- * @param batch the last one committed
+ * @param batch the last one committed; on a standby, the last that it has applied
+ * @param standby only while the process is one
  * @param history one sample for each of the last seconds, oldest first
  * @param lineage of a recent batch
  */
@@ -25,6 +26,7 @@ public record JobStatus(
         List<State> states,
         List<Sink> sinks,
         @Nullable Snapshot snapshot,
+ @Nullable Following standby,
         List<Sample> history,
         List<RddInfo> lineage) {
     /** A job waits when a broker, database or store is away. */
@@ -32,9 +34,14 @@ public record JobStatus(
         RECOVERING,
         RUNNING,
         WAITING,
+        /** A standby that has caught up. */
+        STANDBY,
         STOPPED,
         FAILED
     }
+
+    /** @param delayMillis how long ago the standby last had every batch that it knew to be finished */
+    public record Following(long delayMillis) {}
 
     public record Source(
             String name,

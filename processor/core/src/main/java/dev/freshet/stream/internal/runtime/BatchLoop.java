@@ -1,5 +1,13 @@
 package dev.freshet.stream.internal.runtime;
 
+import dev.freshet.UnavailableException;
+import dev.freshet.checkpoint.Manifest;
+import dev.freshet.connector.RefusedRecordException;
+import dev.freshet.internal.Causes;
+import dev.freshet.internal.StateLostException;
+import dev.freshet.stream.internal.plan.BatchSizer;
+import dev.freshet.stream.internal.plan.Planner;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.checkpoint.Frontier;
@@ -56,6 +64,13 @@ final class BatchLoop {
     /** The last batch's lineage, while {@code foreachRdd} may need it. */
     private @Nullable Batch lineage;
 
+    /** The batch under way, until the state has taken it. */
+    private @Nullable RecordSearch search;
+    /** The stamp of the last batch that is finished. */
+    private volatile String finished = "";
+    /** For so many more records, commits do not overlap the next batch. A record that a sink refuses can then be looked for. */
+    private long recordsOneAtATime;
+
     private long acknowledged = -1;
     private long nextStart;
     private boolean failureRepeats;
@@ -90,7 +105,10 @@ final class BatchLoop {
     /** Comes before the first step, when no batch is pending. */
     void start() {
         sinks.markUnmarked(frontier.batch());
-        planner.sizer.limitTo(snapshots.limitAfter(frontier));
+        long limit = snapshots.limitAfter(frontier);
+        planner.sizer.limitTo(limit);
+        recordsOneAtATime = limit == Manifest.NO_LIMIT ? 0 : 4 * limit;
+        finished = snapshots.stampAfter(frontier.batch());
         metrics.recovered(frontier);
         queries.accepted(frontier.batch());
         queries.committed(frontier.batch());
@@ -125,6 +143,7 @@ final class BatchLoop {
         Plan.Context context = new Plan.Context(draft.time(), draft.watermarks(), Map.of(), broadcastVersions());
         Batch batch = new Batch(services, frontier, context, draft.slices(), journalsResults);
         lineage = batch;
+        search = new RecordSearch(graph, states, sinks, frontier, context, draft.slices());
         JobMetrics.Timing timing = metrics.new Timing();
         List<Output.Encoded<?>> outputs = sinks.encode(batch);
         ForeachCalls actions = new ForeachCalls(graph, batch);
@@ -143,17 +162,20 @@ final class BatchLoop {
 
         awaitCommit(); // An entry exists only if every sink has committed the batch before.
         pending = new PendingBatch(
-                destination, plan, journalsResults ? states.changes() : null, outputs, actions, timing);
+                destination, plan, snapshots.stampAfter(frontier.batch()), journalsResults ? states.changes() : null, outputs, actions, timing);
         beforePending = frontier;
         frontier = frontier.after(plan);
         Runnable commitAndLearn = () -> {
             long commitBegan = services.now();
             commitPending();
+            finished = snapshots.stampAfter(plan.batch());
             queries.committed(plan.batch());
             planner.sizer.learn(
                     new BatchSizer.Cost(plan.records(), computeMillis, services.now() - commitBegan, heldBytes));
         };
-        if (backlog && graph.actions().isEmpty() && !planner.sizer.shouldAwaitCommit(computeMillis)) {
+        boolean mayOverlap = backlog && recordsOneAtATime <= 0 && graph.actions().isEmpty();
+ recordsOneAtATime -= plan.records();
+ if (mayOverlap && !planner.sizer.shouldAwaitCommit(computeMillis)) {
             acceptChanges();
             commit.start(commitAndLearn);
         } else {
@@ -187,6 +209,26 @@ final class BatchLoop {
         return true;
     }
 
+    /** The failure of a step, with the input record that causes it if there is one. */
+    RuntimeException withCause(RuntimeException failure) {
+        if (!RecordSearch.mayHaveRecordToBlame(failure)) {
+            return failure;
+        }
+        commit.settle();
+        PendingBatch unfinished = pending;
+        boolean refused = unfinished != null && Causes.include(failure, RefusedRecordException.class);
+        if (refused && !(requireNonNull(unfinished).isUndecided() && unfinished.plan().records() > 0)) {
+            return failure;
+        } else if (refused && beforePending == null) {
+            return new UnavailableException(
+                    failure.getMessage() + " The state has moved on, so it is loaded again to find the input record.",
+                    new StateLostException("The state before the batch is gone."));
+        }
+        RecordSearch failed = search;
+        releaseLineage();
+        return failed == null ? failure : failed.run(failure, refused);
+    }
+
     /** Whether {@link #resume} may be called, once the loop has {@linkplain #settle settled}. */
     boolean canResume(Throwable outage) {
         failureRepeats = outage instanceof LimitedRetryException;
@@ -209,6 +251,7 @@ final class BatchLoop {
             return false;
         }
         LOG.info("No sink took batch {}, so it is void, and a smaller one reads its input", frontier.batch());
+        String stamp = snapshots.stampAfter(beforePending.batch());
         frontier = beforePending.afterVoidBatch();
         beforePending = null;
         pending = null;
@@ -217,7 +260,7 @@ final class BatchLoop {
                 .forEach(broadcast -> broadcast.forgetFileUnless(
                         frontier.context().broadcasts().get(broadcast.name)));
         snapshots.takeFirst(
-                frontier, Snapshots.limitAfterVoid(unfinished.plan())); // No marker may be renewed before this.
+                frontier, Snapshots.limitAfterVoid(unfinished.plan()), stamp); // No marker may be renewed before this.
         return true;
     }
 
@@ -225,6 +268,7 @@ final class BatchLoop {
         if (beforePending != null) {
             states.accept();
             beforePending = null;
+            search = null;
         }
     }
 
@@ -238,6 +282,7 @@ final class BatchLoop {
         if (lineage != null) {
             lineage.close();
             lineage = null;
+            search = null;
             states.discard();
             states.releaseInput();
         }
@@ -295,6 +340,16 @@ final class BatchLoop {
 
     boolean hasCaughtUp() {
         return sources.stream().allMatch(source -> source.hasCaughtUp(frontier));
+    }
+
+    /** For any thread. */
+    String finished() {
+        return finished;
+    }
+
+    /** Called between steps until it is true. The last snapshot, for which a standby must wait, is then a quick one. */
+    boolean prepareHandOver() {
+        return snapshots.hurry(frontier);
     }
 
     /** A clean stop, after which the journal is empty. */

@@ -1,5 +1,10 @@
 package dev.freshet.stream.internal.runtime;
 
+import java.util.zip.CRC32C;
+import java.util.Arrays;
+import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.connector.Decision;
@@ -52,6 +57,13 @@ record Decisions(Config config, String identity) {
     static String whoHas(long batch, List<String> sinks) {
         return "Batch " + batch + " is part of the state"
                 + (sinks.isEmpty() ? "." : ", and is committed to '" + String.join("', '", sinks) + "'.");
+    }
+
+    /** Eight characters that stand for the details of an occasion. */
+    static String checksum(Object... details) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(Arrays.toString(details).getBytes(UTF_8));
+        return HexFormat.of().toHexDigits((int) checksum.getValue());
     }
 
     private String occasion(String name, long number) {

@@ -1,5 +1,11 @@
 package dev.freshet.stream.internal.runtime;
 
+import dev.freshet.internal.Setting;
+import dev.freshet.stream.internal.plan.Planner;
+import dev.freshet.stream.internal.upkeep.Heartbeat;
+import dev.freshet.stream.internal.upkeep.ScheduledSaves;
+import dev.freshet.stream.internal.upkeep.StallWatch;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
@@ -39,9 +45,16 @@ public final class Driver implements AutoCloseable {
     private final JobFingerprint code;
     private final Store store;
     private final Retries retries = new Retries();
+    private final Follower follower;
+    private final Heartbeat heartbeat;
+    private final ScheduledSaves saves;
+    private final StallWatch stalls;
+    /** Only while the process is one. */
+    private volatile @Nullable Standby standby;
+
     private @Nullable Owner owner;
     private @Nullable Recovery recovery;
-    private @Nullable BatchLoop loop;
+    private volatile @Nullable BatchLoop loop;
     private boolean running;
     private boolean storeHasAnswered;
     private boolean hasRun;
@@ -54,6 +67,7 @@ public final class Driver implements AutoCloseable {
         this.services = graph.services();
         try {
             this.store = environment.store(config);
+            this.saves = new ScheduledSaves(services);
         } catch (RuntimeException failure) {
             graph.close();
             throw failure;
@@ -61,6 +75,12 @@ public final class Driver implements AutoCloseable {
         this.lifecycle = new JobLifecycle(config.getString("job.name", code.name()), services.metrics());
         this.metrics = new JobMetrics(graph, lifecycle::phase);
         this.queries = new Queries(graph);
+        this.follower = new Follower(graph, queries, metrics);
+        this.stalls = new StallWatch(graph, () -> lifecycle.phase() == JobStatus.Phase.RUNNING);
+        this.heartbeat = new Heartbeat(services, stalls, () -> Optional.ofNullable(loop).map(BatchLoop::finished).orElse(""));
+        if (services.setting(Setting.STANDBY)) {
+            becomeStandby(null);
+        }
     }
 
     /** Recovers, or runs a batch if one is due. Returns the milliseconds to wait before the next step, unless woken. */
@@ -70,21 +90,49 @@ public final class Driver implements AutoCloseable {
             return retries.notBefore() - now;
         }
         try {
+            Standby watching = standby;
+            if (watching != null) {
+                return standBy(watching);
+            }
             if (!running) {
                 recover();
                 return 0;
             }
             long wait = requireNonNull(loop).step(Planner.Demand.USUAL);
             retries.progressed(now);
-            if (wait > 0 && now >= nextOwnerPoll && store.isFreeToPoll()) {
+            saves.takeIfDue(requireNonNull(owner).checkpoint(), lifecycle.name());
+            if (heartbeat.wasOvertaken() || (wait > 0 && now >= nextOwnerPoll && store.isFreeToPoll())) {
                 nextOwnerPoll = now + OWNER_POLL_MILLIS;
                 requireNonNull(owner).check(); // An idle job writes nothing, so it would never learn of its successor.
             }
             return wait;
         } catch (RuntimeException failure) {
-            survive(failure);
+            survive(running ? requireNonNull(loop).withCause(failure) : failure);
             return 0;
+        } finally {
+            stalls.stepped();
         }
+    }
+
+    private long standBy(Standby watching) {
+        watching.watch();
+        storeHasAnswered = true;
+        owner = watching.claimIfVacant().orElse(null);
+        if (owner == null) {
+            return watching.follow();
+        }
+        standby = null;
+        metrics.setStandby(false);
+        lifecycle.setPhase(JobStatus.Phase.RECOVERING, "");
+        return 0;
+    }
+
+    private void becomeStandby(@Nullable String identity) {
+        heartbeat.stop();
+        owner = null;
+        standby = new Standby(services, store, identity, follower, lifecycle);
+        metrics.setStandby(true);
+        lifecycle.setPhase(JobStatus.Phase.RECOVERING, "");
     }
 
     /** Recovers now. Every failure comes out. */
@@ -131,6 +179,21 @@ public final class Driver implements AutoCloseable {
         return running && requireNonNull(loop).hasCaughtUp();
     }
 
+    /** For any thread. */
+    public boolean isStandby() {
+        return standby != null;
+    }
+
+    /** For any thread. */
+    public boolean isStalled() {
+        return stalls.problem().isPresent();
+    }
+
+    /** Asked before each step once the job is to stop. An owner with standbys goes on until it can hand over quickly. */
+    public boolean isReadyToStop() {
+        return !running || !services.setting(Setting.STANDBY) || requireNonNull(loop).prepareHandOver();
+    }
+
     /**
      * Stops cleanly, with a snapshot. If an outage prevents that, the job is as safe as after a crash.
      *
@@ -139,7 +202,7 @@ public final class Driver implements AutoCloseable {
      */
     public boolean stop(boolean inputEnded) {
         if (!running) {
-            return false;
+            return isStandby();
         }
         BatchLoop stopping = requireNonNull(loop);
         try {
@@ -147,6 +210,7 @@ public final class Driver implements AutoCloseable {
                 stopping.step(Planner.Demand.ENDING);
             }
             stopping.stop();
+            heartbeat.release();
             LOG.info("Job '{}' stopped after batch {}", lifecycle.name(), stopping.batch());
             return true;
         } catch (RuntimeException failure) {
@@ -174,7 +238,7 @@ public final class Driver implements AutoCloseable {
     /** For any thread. */
     public JobStatus status() {
         JobStatus.Phase phase = lifecycle.phase();
-        return metrics.status(lifecycle.name(), phase, lifecycle.problem());
+        return metrics.status(lifecycle.name(), phase, stalls.problem().orElseGet(lifecycle::problem));
     }
 
     private BatchLoop recover() {
@@ -188,7 +252,9 @@ public final class Driver implements AutoCloseable {
         if (loop == null) {
             if (recovery == null) {
                 owner = owner == null ? claim() : owner.forRecovery();
-                recovery = new Recovery(graph, owner, code, metrics);
+                heartbeat.beatFor(owner);
+                Restore.runIfAsked(graph, owner, metrics);
+                recovery = new Recovery(graph, owner, code, metrics, follower);
                 lifecycle.setName(recovery.jobName());
             }
             loop = recovery.run(hasRun, queries);
@@ -196,6 +262,7 @@ public final class Driver implements AutoCloseable {
         }
         running = true;
         hasRun = true;
+        stalls.stepped();
         lifecycle.setPhase(JobStatus.Phase.RUNNING, "");
         LOG.info("Job '{}' is running, after batch {}", lifecycle.name(), loop.batch());
         return loop;
@@ -203,10 +270,9 @@ public final class Driver implements AutoCloseable {
 
     private Owner claim() {
         // Before the claim, which would stop the job that the checkpoint belongs to.
-        Checkpoint.find(store)
-                .flatMap(Checkpoint::peekJobName)
-                .ifPresent(name -> Settings.requireJobName(services.config(), name));
+        Checkpoint.find(store).flatMap(Checkpoint::peekManifest).ifPresent(manifest -> Settings.requireJobName(services.config(), manifest.jobName()));
         storeHasAnswered = true;
+        standby = null; // A test has started the job, with no wait.
         return Owner.claim(store, services.now());
     }
 
@@ -214,25 +280,35 @@ public final class Driver implements AutoCloseable {
     private void survive(RuntimeException failure) {
         // At the very first start, what looks like an outage is more likely a wrong address. Being fenced is not.
         boolean neverRan = !storeHasAnswered
-                || (!hasRun
-                        && recovery != null
-                        && recovery.isFirstStart()
-                        && !Causes.include(failure, FencedException.class));
+                || (!hasRun && recovery != null && recovery.isFirstStart() && !Causes.include(failure, FencedException.class));
         disconnect();
-        if (!canKeepState(failure)) {
+        if (standby == null && !canKeepState(failure)) {
             discard();
         }
-        Optional<Throwable> unconfirmed = requireOwnership();
+        Optional<Throwable> unconfirmed;
+        try {
+            unconfirmed = requireOwnership();
+        } catch (CheckpointException.Superseded superseded) {
+            stepDown(superseded);
+            return;
+        }
         Optional<Throwable> outage = Failures.outage(failure).or(() -> unconfirmed);
         boolean wrongAddress = neverRan
-                && Failures.outage(failure)
-                        .filter(cause -> !(cause instanceof LimitedRetryException))
-                        .isPresent();
+                && Failures.outage(failure).filter(cause -> !(cause instanceof LimitedRetryException)).isPresent();
         if (outage.isEmpty() || wrongAddress || Thread.currentThread().isInterrupted()) {
             throw Failures.explained(failure);
         }
         retries.failed(outage.get(), services.now(), lifecycle.name());
         lifecycle.setPhase(JobStatus.Phase.WAITING, String.valueOf(outage.get().getMessage()));
+    }
+
+    private void stepDown(CheckpointException.Superseded superseded) {
+        if (!services.setting(Setting.STANDBY)) {
+            throw Failures.explained(superseded);
+        }
+        LOG.warn("Job '{}' is no longer this process's, which becomes a standby", lifecycle.name());
+        discard();
+        becomeStandby(requireNonNull(owner).checkpoint().identity());
     }
 
     /**
@@ -245,7 +321,7 @@ public final class Driver implements AutoCloseable {
                 owner.check();
             }
         } catch (CheckpointException.Superseded superseded) {
-            throw Failures.explained(superseded);
+            throw superseded;
         } catch (CheckpointException unknown) {
             LOG.debug("Ownership could not be checked", unknown); // The next recovery begins with it.
             return Failures.outage(unknown);
@@ -293,7 +369,9 @@ public final class Driver implements AutoCloseable {
     @Override
     public void close() {
         try {
+            heartbeat.stop();
             discard();
+            follower.close();
         } finally {
             graph.close();
         }

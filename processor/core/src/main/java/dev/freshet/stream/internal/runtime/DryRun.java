@@ -1,5 +1,9 @@
 package dev.freshet.stream.internal.runtime;
 
+import dev.freshet.checkpoint.CheckpointException;
+import dev.freshet.checkpoint.Store;
+import dev.freshet.stream.internal.environment.Failures;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
@@ -20,7 +24,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What {@code freshet check} does: as much of a recovery as is possible without fencing or writing. */
-final class DryRun {
+public final class DryRun {
     private final Graph graph;
     private final JobFingerprint code;
     private final Checkpoint checkpoint;
@@ -35,8 +39,8 @@ final class DryRun {
      *
      * @param unread why a sink's marker is not among those found, by sink
      */
-    record PeekedMarkers(Map<String, Optional<Marker>> found, Map<String, String> unread) {
-        static PeekedMarkers of(Graph graph, String jobName) {
+    public record PeekedMarkers(Map<String, Optional<Marker>> found, Map<String, String> unread) {
+        public static PeekedMarkers of(Graph graph, String jobName) {
             PeekedMarkers markers = new PeekedMarkers(new LinkedHashMap<>(), new LinkedHashMap<>());
             for (Graph.Write<?> write : graph.writes()) {
                 Config config = Settings.ofSink(write.name(), graph.services().config());
@@ -51,7 +55,7 @@ final class DryRun {
         }
     }
 
-    DryRun(
+    public DryRun(
             Graph graph,
             JobFingerprint code,
             Checkpoint checkpoint,
@@ -65,20 +69,31 @@ final class DryRun {
         this.peeked = peeked;
     }
 
+    /** With a {@code recovery.restore} that is still to take effect, it is the save that the job must recover from. */
+    public static Optional<String> ofPendingRestore(Graph graph, JobFingerprint code, Store store, boolean strict) {
+        Config config = graph.services().config();
+        try {
+            return Restore.pending(config, null)
+                    .flatMap(given -> Restore.pending(config, Checkpoint.find(store).flatMap(Checkpoint::peekManifest).orElse(null)))
+                    .map(value -> Restore.open(graph.services(), value).files())
+                    .map(save -> new DryRun(graph, code, save, save.read(), new PeekedMarkers(Map.of(), Map.of())))
+                    .map(dry -> "This checks the save that recovery.restore names.\n" + dry.run(strict));
+        } catch (CheckpointException failure) {
+            throw Failures.explained(failure);
+        }
+    }
+
     /** Returns the report, or throws if the job would stop. If strict, it also throws if the job would lose something. */
-    String run(boolean strict) {
+    public String run(boolean strict) {
         List<NameDiff.Name> names = NameDiff.compare(graph, manifest);
         names.forEach(name -> report.add(name.toString()));
         try (Replay replay = new Replay(graph, code.name(), checkpoint, contents)) {
             Markers markers = new Markers(replay.decisions, checkpoint, contents, peeked.found());
             markers.checkNoneIsAhead();
             // Read after the checkpoint, a live job's markers cannot be behind it.
-            new Markers(
-                            replay.decisions,
-                            checkpoint,
-                            contents,
-                            PeekedMarkers.of(graph, replay.jobName).found())
-                    .checkNoneIsRolledBack();
+            if (!contents.journal().isEmpty()) {
+                new Markers(replay.decisions, checkpoint, contents, PeekedMarkers.of(graph, replay.jobName).found()).checkNoneIsRolledBack();
+            }
             foreseeVerdict(markers);
             replay.openSources();
             replay.upToLastEntry();

@@ -22,7 +22,7 @@ public record JobDefinition(Class<?> type, VoidFn<Graph> define) {
     }
 
     /** Checks the settings and defines the job. Connects to nothing. The caller closes the graph. */
-    Graph build(Config config, Environment environment) {
+    public Graph build(Config config, Environment environment) {
         Settings.check(config);
         FreshetContext context = FreshetContext.forJob(config, type.getClassLoader());
         Graph graph = new Graph(new JobServices(context, config, new Metrics(""), environment));

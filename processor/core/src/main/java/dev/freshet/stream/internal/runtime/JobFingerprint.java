@@ -11,8 +11,8 @@ import java.util.zip.CRC32C;
  * @param name the job's name, unless a setting or the checkpoint gives one
  * @param fingerprint changes with the class and its lambdas, though not with other classes that they call
  */
-record JobFingerprint(String name, String fingerprint) {
-    static JobFingerprint of(Class<?> job) {
+public record JobFingerprint(String name, String fingerprint) {
+    public static JobFingerprint of(Class<?> job) {
         Class<?> type = job.isHidden() ? job.getNestHost() : job;
         String name = (type.isAnonymousClass() ? type.getNestHost() : type)
                 .getSimpleName()

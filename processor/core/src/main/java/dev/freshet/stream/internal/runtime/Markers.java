@@ -64,7 +64,7 @@ final class Markers {
                 throw new FreshetException(
                         "Sink '" + sink + "' has committed batch " + batchOf(sink)
                                 + ", but the checkpoint ends at batch " + last + ": it is an older copy, or " + missing
-                                + " is missing. Going on would repeat output. Restore the newest checkpoint, or start afresh in an empty checkpoint.dir.");
+                                + " is missing. Going on would repeat output. Put the newest checkpoint back. To accept the repeat, move this one elsewhere and name it in recovery.restore, or start afresh in an empty checkpoint.dir.");
             }
         }
     }
@@ -169,16 +169,23 @@ final class Markers {
         }
     }
 
+    /** For a standby that has seen its owner finish the last batch too, so that none is in doubt. */
+    Verdict judgeFinished() {
+        checkNoneIsAhead();
+        found.keySet().stream().filter(this::isOurs).forEach(sink -> checkNotRolledBack(sink, last));
+        return Verdict.NOTHING_OWED;
+    }
+
     void checkNoneIsRolledBack() {
-        found.keySet().stream().filter(this::isOurs).forEach(this::checkNotRolledBack);
+        found.keySet().stream().filter(this::isOurs).forEach(sink -> checkNotRolledBack(sink, last - 1));
     }
 
     /** A later entry proves that a batch was committed. */
-    private void checkNotRolledBack(String sink) {
+    private void checkNotRolledBack(String sink, long proven) {
         List<Long> lost = contents.journal().stream()
                 .filter(entry -> entry.plan().sinks().contains(sink))
                 .map(JournalEntry::batch)
-                .filter(batch -> batch > batchOf(sink) && batch < last)
+                .filter(batch -> batch > batchOf(sink) && batch <= proven)
                 .toList();
         if (!lost.isEmpty()) {
             acceptLoss(sink, lost.get(0), lost.get(lost.size() - 1));

@@ -65,6 +65,10 @@ final class Output<T extends @Nullable Object, C extends SinkWriter.Chunk> imple
             }
         }
 
+        void rehearse(Marker marker) {
+            output.tell(writer -> writer.rehearse(marker, chunks));
+        }
+
         void commit(Marker marker) {
             output.commit(marker, chunks);
             countAsCommitted();

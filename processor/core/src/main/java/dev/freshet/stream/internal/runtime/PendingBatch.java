@@ -57,6 +57,7 @@ final class PendingBatch {
 
     private final Destination to;
     private final Plan plan;
+    private final String follows;
     private final Marker marker;
     private final @Nullable Map<String, StateChanges> changes;
     private final ForeachCalls actions;
@@ -74,12 +75,14 @@ final class PendingBatch {
     PendingBatch(
             Destination to,
             Plan plan,
+ String follows,
             @Nullable Map<String, StateChanges> changes,
             List<Output.Encoded<?>> outputs,
             ForeachCalls actions,
             JobMetrics.Timing timing) {
         this.to = to;
         this.plan = plan;
+ this.follows = follows;
         this.marker = to.sinks().markerOf(plan.batch());
         this.changes = changes;
         this.actions = actions;
@@ -141,6 +144,11 @@ final class PendingBatch {
         return whole ? WayOn.SEND : WayOn.RECOVER;
     }
 
+    /** Whether the batch would be void if the job stopped now. */
+    boolean isUndecided() {
+        return changes != null && !decided;
+    }
+
     Plan plan() {
         return plan;
     }
@@ -189,7 +197,7 @@ final class PendingBatch {
     /** Chooses the first sink, whose output needs no saving: if it has not committed, no sink has. */
     private JournalEntry.Results results(Map<String, StateChanges> states) {
         if (unsent.isEmpty()) {
-            return new JournalEntry.Results("", states, Map.of());
+            return new JournalEntry.Results("", states, Map.of(), follows);
         }
         Output.Encoded<?> first = unsent.stream()
                 .filter(output -> !output.output().canPrepare())
@@ -204,7 +212,7 @@ final class PendingBatch {
             saved.put(later.sink(), later.save(to.owner().checkpoint().dataFiles(), plan.batch()));
         }
 
-        return new JournalEntry.Results(first.sink(), states, saved);
+        return new JournalEntry.Results(first.sink(), states, saved, follows);
     }
 
     private void decide() {

@@ -1,5 +1,7 @@
 package dev.freshet.stream.internal.runtime;
 
+import java.util.Collection;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.FreshetException;
@@ -35,12 +37,20 @@ public final class Queries {
     private record Cut(long batch, Map<StateNode<?, ?, ?, ?>, Version> versions) implements StateNode.Committed {
         @Override
         public @Nullable Object storedIn(StateNode<?, ?, ?, ?> state, Object key) {
-            Version version = requireNonNull(versions.get(state));
+            Version version = versionOf(state);
             return version.reader().read(version.number(), key);
         }
 
         StateReader keysOf(StateNode<?, ?, ?, ?> state) {
-            return requireNonNull(versions.get(state.keyedLike())).reader();
+            return versionOf(state.keyedLike()).reader();
+        }
+
+        private Version versionOf(StateNode<?, ?, ?, ?> state) {
+            Version version = versions.get(state);
+            if (version == null) {
+                throw new UnavailableException("This standby cannot answer, since the state '" + state.identity.name() + "' is new in its code. Ask again when it has taken over.", null);
+            }
+            return version;
         }
     }
 
@@ -91,9 +101,13 @@ public final class Queries {
 
     /** The states have taken this batch, and nothing of it is computed any more. */
     void accepted(long batch) {
+        accepted(batch, states.values());
+    }
+
+    /** A standby has only the states that its owner has too. */
+    void accepted(long batch, Collection<StateNode<?, ?, ?, ?>> loaded) {
         Map<StateNode<?, ?, ?, ?>, Version> versions = new HashMap<>();
-        states.values()
-                .forEach(state -> versions.put(
+        loaded.forEach(state -> versions.put(
                         state, new Version(state.state().reader, state.state().show())));
         synchronized (this) {
             accepted = new Cut(batch, versions);

@@ -1,5 +1,7 @@
 package dev.freshet.stream.internal.runtime;
 
+import java.util.OptionalLong;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.FreshetException;
@@ -36,13 +38,16 @@ final class Recovery implements AutoCloseable {
 
     private final Replay replay;
     private final Sinks sinks;
+    /** Whether the state was a standby's, and holds the journal's last batch already. */
+    private final boolean hasLastBatch;
+
 
     private Checkpoint.Contents contents;
     private boolean republished;
     private boolean ending;
 
     /** Reads the checkpoint. */
-    Recovery(Graph graph, Owner owner, JobFingerprint code, JobMetrics metrics) {
+    Recovery(Graph graph, Owner owner, JobFingerprint code, JobMetrics metrics, Follower follower) {
         this.graph = graph;
         this.owner = owner;
         this.code = code;
@@ -50,6 +55,9 @@ final class Recovery implements AutoCloseable {
         this.contents = owner.checkpoint().read();
         this.replay = new Replay(graph, code.name(), owner.checkpoint(), contents);
         this.sinks = new Sinks(graph, replay.jobName, owner, contents.manifest(), metrics);
+        OptionalLong followed = follower.handOver(owner.checkpoint(), contents);
+        followed.ifPresent(replay::reuseState);
+        this.hasLastBatch = followed.isPresent() && contents.lastEntry().isPresent() && followed.getAsLong() == contents.lastBatch();
         announce();
     }
 
@@ -72,14 +80,14 @@ final class Recovery implements AutoCloseable {
         try {
             Markers markers = new Markers(replay.decisions, owner.checkpoint(), contents, sinks.open());
             markers.checkForeign(replay.jobName, midRun);
-            verdict = markers.judge(republished ? owner.checkpoint().epoch() : contents.manifestEpoch());
+            verdict = hasLastBatch ? markers.judgeFinished() : markers.judge(republished ? owner.checkpoint().epoch() : contents.manifestEpoch());
             replay.openSources();
         } finally {
             loading.settle();
         }
         loading.await();
         Frontier frontier = replay.upToLastEntry();
-        Optional<JournalEntry> decided = contents.lastEntry().filter(entry -> !verdict.isVoid());
+        Optional<JournalEntry> decided = contents.lastEntry().filter(entry -> !verdict.isVoid() && !hasLastBatch);
         if (decided.isPresent()) {
             sendSaved(decided.get(), verdict.sendSaved());
             computeAgain(decided.get(), verdict);
@@ -88,7 +96,8 @@ final class Recovery implements AutoCloseable {
             LOG.info("No sink has batch {}, so it is void, and its input is read again", contents.lastBatch());
             frontier = frontier.afterVoidBatch();
         }
-        frontier = replay.startSources(frontier);
+        SourceMoves moves = new SourceMoves(graph, replay.decisions, contents.manifest());
+ frontier = replay.startSources(moves.forgetPositions(frontier));
         replay.startBroadcasts(frontier);
 
         ending = true;
@@ -96,8 +105,8 @@ final class Recovery implements AutoCloseable {
         replay.finish();
         frontier = adaptToToday(frontier);
         // The verdict, start positions, new names and decisions must be durable before any entry builds on them.
-        Snapshots snapshots = new Snapshots(replay, owner, code, metrics, contents.manifest());
-        snapshots.takeFirst(frontier, nextBatchLimit(verdict));
+        Snapshots snapshots = new Snapshots(replay, owner, code, metrics, contents.manifest(), moves.consents());
+        snapshots.takeFirst(frontier, nextBatchLimit(verdict), stamp(verdict));
         contents = contents.withoutJournal();
         return new BatchLoop(replay, owner, sinks, snapshots, metrics, queries, frontier);
     }
@@ -187,6 +196,16 @@ final class Recovery implements AutoCloseable {
 
     private static SavedOutput savedFor(String sink, JournalEntry entry) {
         return requireNonNull(requireNonNull(entry.results()).outputs().get(sink));
+    }
+
+    /** Empty unless the state is just what the snapshot and the entries that count have made it, so that standbys can keep theirs. */
+    private String stamp(Verdict verdict) {
+        Manifest manifest = contents.manifest();
+        if (manifest == null || contents.isJournalOfInput() || !replay.states.areAsIn(manifest)) {
+            return "";
+        }
+        long last = contents.lastBatch() - (verdict.isVoid() ? 1 : 0);
+        return last == manifest.frontier().batch() ? manifest.past().stamp() : Manifest.Past.stampOfEntry(manifest.journalEpoch(), last);
     }
 
     private long nextBatchLimit(Verdict verdict) {

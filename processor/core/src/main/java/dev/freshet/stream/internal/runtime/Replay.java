@@ -43,6 +43,7 @@ final class Replay implements AutoCloseable {
     private Frontier frontier;
 
     private Checkpoint.Contents contents;
+    private boolean reusesState;
     private boolean loaded;
     private boolean halfDone;
 
@@ -58,6 +59,12 @@ final class Replay implements AutoCloseable {
         Settings.requireJobName(services.config(), manifest == null ? jobName : manifest.jobName());
         this.states = new States(graph, decisions, manifest);
         this.frontier = contents.snapshot();
+    }
+
+    /** Goes on with the state that a standby has loaded, which holds the batches up to this one. */
+    void reuseState(long batch) {
+        reusesState = true;
+        contents.journal().stream().filter(entry -> entry.batch() <= batch).forEach(entry -> frontier = frontier.after(entry.plan()));
     }
 
     void openSources() {
@@ -80,7 +87,14 @@ final class Replay implements AutoCloseable {
             Manifest manifest = contents.manifest();
             int parallelism = manifest == null ? services.setting(Setting.PARALLELISM) : manifest.parallelism();
             services.context().setDefaultParallelism(parallelism);
-            changeState(() -> states.load(data, parallelism));
+            changeState(() -> {
+    if (reusesState) {
+        states.kept().forEach(node -> node.state().writeTo(data));
+    } else {
+        states.loadKept(data);
+    }
+    states.startNew(data, parallelism);
+});
             loaded = true;
         }
         states.discard(); // What an outage cut short.
@@ -135,7 +149,7 @@ final class Replay implements AutoCloseable {
             states.releaseInput();
         } else {
             states.discard(); // Another computation may have had another result.
-            changeState(() -> states.restore(results.states()));
+            changeState(() -> states.restore(entry.batch(), results.states()));
         }
         frontier = frontier.after(entry.plan());
     }

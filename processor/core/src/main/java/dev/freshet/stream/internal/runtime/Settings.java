@@ -54,6 +54,11 @@ final class Settings {
                 problems.add("There is no setting " + key + ". Did you mean " + nearest(key, known) + "?");
             }
         }
+        collect(problems, () -> {
+            if (Setting.STANDBY.in(config) && Setting.CHECKPOINT_JOURNAL.in(config).equals("input")) {
+                throw new SettingsException("A standby follows the results in the journal, so standby=true cannot go with checkpoint.journal=input.");
+            }
+        });
         config.find("job.name")
                 .filter(name -> !Graph.isName(name))
                 .ifPresent(name -> problems.add("job.name is '" + name

@@ -1,5 +1,6 @@
 package dev.freshet.stream.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
 import dev.freshet.FreshetException;
 import dev.freshet.SettingsException;
 import dev.freshet.checkpoint.CheckpointException;
@@ -158,38 +159,47 @@ final class States implements AutoCloseable {
         return maps;
     }
 
-    void load(DataFiles data, int parallelism) {
-        for (StateNode<?, ?, ?, ?> node : nodes) {
-            Manifest.State stored = kept.get(node.identity.name());
-            if (stored == null) {
-                node.open(data, Collections.nCopies(parallelism, List.of()), List.of(), Set.of());
-                node.seed();
-                continue;
-            }
+    void loadKept(DataFiles data) {
+        for (StateNode<?, ?, ?, ?> node : kept()) {
+            Manifest.State stored = requireNonNull(kept.get(node.identity.name()));
             if (stored.keys() >= SLOW_TO_LOAD) {
                 LOG.info("Loading the state '{}', which has {} keys", node.identity.name(), stored.keys());
             }
-            node.open(
-                    data,
-                    stored.partitions(),
-                    stored.keyTypes(),
-                    droppedMaps.getOrDefault(node.identity.name(), Set.of()));
+            node.open(data, stored.partitions(), stored.keyTypes(), droppedMaps.getOrDefault(node.identity.name(), Set.of()));
             read(node, node.state()::load);
         }
     }
 
+    void startNew(DataFiles data, int parallelism) {
+        for (StateNode<?, ?, ?, ?> node : nodes) {
+            if (!kept.containsKey(node.identity.name())) {
+                node.open(data, Collections.nCopies(parallelism, List.of()), List.of(), Set.of());
+                node.seed();
+            }
+        }
+    }
+
     /** Makes the changes of a journal entry, except those to state that is dropped. */
-    void restore(Map<String, JournalEntry.StateChanges> changes) {
+    void restore(long batch, Map<String, JournalEntry.StateChanges> changes) {
         for (StateNode<?, ?, ?, ?> node : kept()) {
             JournalEntry.StateChanges ofNode = changes.get(node.identity.name());
             if (ofNode != null) {
-                read(node, () -> node.state().restore(ofNode));
+                read(node, () -> node.state().restore(batch, ofNode));
             }
         }
     }
 
     void finishRestoring() {
-        nodes.forEach(node -> node.state().finishRestoring());
+        kept().forEach(node -> node.state().finishRestoring());
+    }
+
+    /** Whether the job goes on with just the states of the manifest, and adapts none. */
+    boolean areAsIn(Manifest manifest) {
+        return dropped.isEmpty()
+                && nodes.size() == kept.size()
+                && kept.equals(manifest.states())
+                && modes().equals(manifest.stateModes())
+                && nodes.stream().allMatch(node -> mapsOf(node).equals(requireNonNull(kept.get(node.identity.name())).maps()));
     }
 
     /** Runs what reads a state from the checkpoint, and offers to drop the state if today's code cannot read it. */

@@ -1,4 +1,4 @@
-package dev.freshet.stream.internal.runtime;
+package dev.freshet.stream.internal.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

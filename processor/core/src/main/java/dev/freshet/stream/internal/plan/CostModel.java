@@ -1,4 +1,4 @@
-package dev.freshet.stream.internal.runtime;
+package dev.freshet.stream.internal.plan;
 
 import java.util.function.LongSupplier;
 

@@ -1,4 +1,4 @@
-package dev.freshet.stream.internal.runtime;
+package dev.freshet.stream.internal.plan;
 
 import dev.freshet.checkpoint.Frontier;
 import dev.freshet.checkpoint.Plan;
@@ -18,9 +18,9 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether there is a next batch, and what it reads under which clocks. */
-final class Planner {
+public final class Planner {
     /** A plan before it is computed, which fixes the ends of its slices. */
-    record Draft(
+    public record Draft(
             long time,
             Map<String, Long> watermarks,
             Map<String, List<Slice<?>>> slices,
@@ -28,7 +28,7 @@ final class Planner {
             BooleanSupplier spent) {}
 
     /** When the caller wants a batch. */
-    enum Demand {
+    public enum Demand {
         /** A batch runs if there is input, or a timer, slide or watermark is due. */
         USUAL,
         /** A batch runs even with nothing to do, because a test asks for one. */
@@ -37,9 +37,9 @@ final class Planner {
         ENDING
     }
 
-    final BatchSizer sizer;
-    final EventTimePacer pacer;
-    final Watermarks watermarks;
+    public final BatchSizer sizer;
+    public final EventTimePacer pacer;
+    public final Watermarks watermarks;
     private final Graph graph;
     private final JobServices services;
     private final SourceShares shares;
@@ -48,7 +48,7 @@ final class Planner {
     private final long startedAt;
 
     /** The supplier gives the bytes that all sinks have encoded so far. */
-    Planner(Graph graph, LongSupplier encodedBytes) {
+    public Planner(Graph graph, LongSupplier encodedBytes) {
         this.encodedBytes = encodedBytes;
         this.graph = graph;
         this.services = graph.services();
@@ -63,8 +63,7 @@ final class Planner {
     }
 
     /** Null if there is no reason for a batch. */
-    @Nullable
-    Draft draft(Frontier frontier, long now, Demand demand) {
+    public @Nullable Draft draft(Frontier frontier, long now, Demand demand) {
         Plan.Context last = frontier.context();
         long slide = slideAt(last.time(), now);
         // A slide that was missed, as in an outage, is made up for first, and without today's input.
@@ -100,11 +99,11 @@ final class Planner {
     }
 
     /** When a batch is next needed if no input comes. */
-    long nextDue(long lastTime, long now) {
+    public long nextDue(long lastTime, long now) {
         return Math.min(dueAt(lastTime), slideAt(lastTime, now));
     }
 
-    long slideAt(long lastTime, long now) {
+    public long slideAt(long lastTime, long now) {
         // A job that has run no batch has missed no slide.
         long since = lastTime == Frontier.START.context().time() ? startedAt : lastTime;
         return graph.nodes().stream()

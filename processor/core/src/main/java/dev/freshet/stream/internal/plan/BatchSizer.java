@@ -1,4 +1,4 @@
-package dev.freshet.stream.internal.runtime;
+package dev.freshet.stream.internal.plan;
 
 import dev.freshet.Config;
 import dev.freshet.internal.Setting;
@@ -13,9 +13,9 @@ import java.util.function.LongSupplier;
  * gains nothing by them, so its batches grow long only where commits are slow. Thread-safe, because a
  * commit may end beside the loop.
  */
-final class BatchSizer {
+public final class BatchSizer {
     /** What a batch has cost. Its output and its changes to state are held in memory until it commits. */
-    record Cost(long records, long computeMillis, long commitMillis, long heldBytes) {}
+    public record Cost(long records, long computeMillis, long commitMillis, long heldBytes) {}
 
     /** What a batch may read, and the time and the output after which it stops reading. */
     record Limits(long records, long inputBytes, long millis, long outputBytes) {}
@@ -65,16 +65,16 @@ final class BatchSizer {
     }
 
     /** Whether the next batch should wait to learn from one that took so long to compute. */
-    synchronized boolean shouldAwaitCommit(long computeMillis) {
+    public synchronized boolean shouldAwaitCommit(long computeMillis) {
         return growing && computeMillis < SHORT_MILLIS;
     }
 
     /** The next batch reads at most so many records, and later ones grow from there. */
-    synchronized void limitTo(long most) {
+    public synchronized void limitTo(long most) {
         records = Math.max(1, Math.min(records, most));
     }
 
-    synchronized void learn(Cost cost) {
+    public synchronized void learn(Cost cost) {
         long read = cost.records();
         if (read == 0) {
             return;

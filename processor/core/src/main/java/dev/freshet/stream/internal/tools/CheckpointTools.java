@@ -1,4 +1,12 @@
-package dev.freshet.stream.internal.runtime;
+package dev.freshet.stream.internal.tools;
+
+import java.util.Set;
+
+import dev.freshet.stream.internal.runtime.DryRun;
+import dev.freshet.stream.internal.runtime.JobDefinition;
+import dev.freshet.stream.internal.runtime.JobFingerprint;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
 
@@ -54,6 +62,10 @@ public final class CheckpointTools {
             try {
                 Store store = environment.store(config);
                 JobFingerprint code = JobFingerprint.of(job.type());
+                Optional<String> ofSave = DryRun.ofPendingRestore(graph, code, store, strict);
+                if (ofSave.isPresent()) {
+                    return ofSave.get();
+                }
                 return look(
                                 store,
                                 (checkpoint, contents) -> DryRun.PeekedMarkers.of(
@@ -125,13 +137,14 @@ public final class CheckpointTools {
     /** * Gives each key, and each element of its maps, as a tree of maps, lists and plain values: the last snapshot with the journal's changes, those of a
      * last batch that may yet be void included. It needs none of the job's classes.
      */
-    public static void dump(String location, Config config, Consumer<Map<String, Object>> rows) {
+    public static void dump(String location, Config config, @Nullable String only, Predicate<@Nullable Object> keys, Consumer<Map<String, Object>> rows) {
         List<AutoCloseable> files = new ArrayList<>();
         try {
             // All files are opened before the first row is given, so a live job cannot delete one on the way.
             List<Runnable> partitions = existing(location, config, (checkpoint, contents) -> {
                 List<Runnable> opened = new ArrayList<>();
-                requireNonNull(contents.manifest()).states().forEach((name, state) -> {
+                Manifest manifest = requireNonNull(contents.manifest());
+ (only == null ? manifest.states() : Map.of(only, requireState(manifest, only))).forEach((name, state) -> {
                     for (int partition = 0; partition < state.partitions().size(); partition++) {
                         RowCodec codec = RowCodec.plain();
                         Iterator<Row> stored = new RowFiles(
@@ -140,7 +153,11 @@ public final class CheckpointTools {
                                         run -> codec.repack(run, sortKey -> true),
                                         files::add)
                                 .readLatest(state.partitions().get(partition), changesTo(name, partition, contents));
-                        opened.add(() -> stored.forEachRemaining(row -> toTrees(name, state.kind(), row, codec, rows)));
+                        opened.add(() -> stored.forEachRemaining(row -> {
+ if (orItsWindows(keys).test(codec.key(row))) {
+ toTrees(name, state.kind(), row, codec, rows);
+}
+}));
                     }
                 });
 
@@ -193,9 +210,26 @@ public final class CheckpointTools {
     }
 
     private static <R> R existing(String location, Config config, Look<R> look) {
-        return look(Environment.openStore(location, config), look)
-                .orElseThrow(() -> new FreshetException(
-                        "There is no checkpoint in " + location + ". Give a job's checkpoint.dir."));
+        return look(Environment.openStore("DIR", location, config), look)
+                .orElseThrow(() -> none(location));
+    }
+
+    /** Fixed windows are stored under their key together with their bounds. */
+    static Predicate<@Nullable Object> orItsWindows(Predicate<@Nullable Object> keys) {
+        return key -> keys.test(key)
+                || (key instanceof Map<?, ?> fields && fields.keySet().equals(Set.of("key", "start", "end")) && keys.test(fields.get("key")));
+    }
+
+    static FreshetException none(String location) {
+        return new FreshetException("There is no checkpoint in " + location + ". Give a job's checkpoint.dir.");
+    }
+
+    static Manifest.State requireState(Manifest manifest, String name) {
+        Manifest.State state = manifest.states().get(name);
+        if (state == null) {
+            throw new FreshetException("The checkpoint has no state '" + name + "'. It has " + manifest.states().keySet() + ".");
+        }
+        return state;
     }
 
     /** Looks again if a live job's next snapshot deleted files meanwhile. Empty if no job has got as far as a snapshot. */
