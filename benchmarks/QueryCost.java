@@ -165,7 +165,10 @@ public final class QueryCost {
                 (asking ? asked : quiet).accept(input.recordsPerSecond());
                 askedNanos += asking ? System.nanoTime() - began : 0;
             }
-            long[] micros = List.copyOf(latencies).stream().mapToLong(nanos -> nanos / 1000).sorted().toArray();
+            long[] micros = List.copyOf(latencies).stream()
+                    .mapToLong(nanos -> nanos / 1000)
+                    .sorted()
+                    .toArray();
             System.out.printf(
                     "%,.0f records/s alone, and %,.0f beside %,.0f queries/s: %.2f. A query takes %,d us, and at p99 %,d us.%n",
                     quiet.getAverage(),

@@ -18,14 +18,14 @@ spec:
           annotations:
             summary: The job is down, recovering or waiting out an outage. Its log says which.
         - alert: FreshetCannotCommit
-          expr: increase(freshet_recoveries_total{ {{- $own -}} }[5m]) > 2 and increase(freshet_batches_total{ {{- $own -}} }[5m]) == 0
+          expr: freshet_health{ {{- $own -}} ,health="waiting"} == 1 unless ignoring (health) freshet_standby{ {{- $own -}} } == 1
           for: 5m
           labels: {severity: critical}
           annotations:
-            summary: The job recovers, but every batch then meets an outage. Its log says which.
+            summary: The process has met an outage, and has committed nothing since. Its status page says which.
         - alert: FreshetStalled
-          expr: time() - freshet_last_progress_timestamp_seconds{ {{- $own -}} } > 300 and freshet_ready == 1
-          for: 1m
+          expr: sum without (health) (freshet_health{ {{- $own -}} ,health=~"slow|stalled"}) == 1
+          for: 5m
           labels: {severity: critical}
           annotations:
             summary: A batch has been running for over five minutes. Take a thread dump.
@@ -35,11 +35,19 @@ spec:
           annotations:
             summary: The job keeps restarting. The log of its last run says why.
         - alert: FreshetFallingBehind
-          expr: freshet_source_lag_records{ {{- $own -}} } > {{ int64 .Values.alerts.lagRecords }} and deriv(freshet_source_lag_records{ {{- $own -}} }[10m]) >= 0
+          expr: avg_over_time((freshet_lag_records{ {{- $own -}} } >= 0)[2m:30s]) > {{ int64 .Values.alerts.lagRecords }} and deriv((freshet_lag_records{ {{- $own -}} } >= 0)[10m:1m]) >= 0
           for: 15m
           labels: {severity: warning}
           annotations:
-            summary: Lag is high and not falling. Find the slow step, or add cores.
+            summary: Lag is high and not falling. The status page names the bottleneck.
+        {{- if gt (int .Values.replicas) 1 }}
+        - alert: FreshetNoStandby
+          expr: absent(freshet_health{ {{- $own -}} ,health="standby"} == 1)
+          for: 15m
+          labels: {severity: warning, job_name: {{ quote $job }}, namespace: {{ quote .Release.Namespace }}}
+          annotations:
+            summary: No standby is ready to take over. Its status page or log says why.
+        {{- end }}
         - alert: FreshetSnapshotOld
           expr: freshet_snapshot_age_seconds{ {{- $own -}} } > 900
           for: 15m

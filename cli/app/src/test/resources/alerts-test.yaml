@@ -13,11 +13,11 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job_name: orders, namespace: default}
             exp_annotations: {summary: "The job is down, recovering or waiting out an outage. Its log says which."}
-  - name: an idle job makes progress, a stuck one does not
+  - name: a slow batch is no fault, a stuck one is
     interval: 1m
     input_series:
-      - {series: 'freshet_ready{namespace="default",service="orders-freshet"}', values: '1+0x40'}
-      - {series: 'freshet_last_progress_timestamp_seconds{namespace="default",service="orders-freshet"}', values: '0+60x20 1200+0x20'}
+      - {series: 'freshet_health{namespace="default",service="orders-freshet",health="slow"}', values: '0+0x10 1 1 0+0x7 1+0x6 0+0x12'}
+      - {series: 'freshet_health{namespace="default",service="orders-freshet",health="stalled"}', values: '0+0x27 1+0x12'}
     alert_rule_test:
       - {alertname: FreshetStalled, eval_time: 20m}
       - {alertname: FreshetStalled, eval_time: 24m}
@@ -26,18 +26,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, namespace: default, service: orders-freshet}
             exp_annotations: {summary: "A batch has been running for over five minutes. Take a thread dump."}
-  - name: recoveries between batches are no fault, recoveries in their place are
+  - name: a short outage is no fault, a long one is
     interval: 1m
     input_series:
-      - {series: 'freshet_recoveries_total{namespace="default",service="orders-freshet"}', values: '0+4x40'}
-      - {series: 'freshet_batches_total{namespace="default",service="orders-freshet"}', values: '0+9x20 180+0x20'}
+      - {series: 'freshet_health{namespace="default",service="orders-freshet",health="waiting"}', values: '0+0x17 1 1 1 0 1+0x20'}
     alert_rule_test:
       - {alertname: FreshetCannotCommit, eval_time: 20m}
       - alertname: FreshetCannotCommit
         eval_time: 35m
         exp_alerts:
-          - exp_labels: {severity: critical, namespace: default, service: orders-freshet}
-            exp_annotations: {summary: "The job recovers, but every batch then meets an outage. Its log says which."}
+          - exp_labels: {severity: critical, health: waiting, namespace: default, service: orders-freshet}
+            exp_annotations: {summary: "The process has met an outage, and has committed nothing since. Its status page says which."}
   - name: one restart is an upgrade, three are a fault
     interval: 1m
     input_series:
@@ -52,14 +51,14 @@ tests:
   - name: a backlog that shrinks is no fault
     interval: 1m
     input_series:
-      - {series: 'freshet_source_lag_records{namespace="default",service="orders-freshet"}', values: '900000-10000x40 500000+10000x40'}
+      - {series: 'freshet_lag_records{namespace="default",service="orders-freshet"}', values: '900000-10000x40 500000+10000x40'}
     alert_rule_test:
       - {alertname: FreshetFallingBehind, eval_time: 40m}
       - alertname: FreshetFallingBehind
         eval_time: 75m
         exp_alerts:
           - exp_labels: {severity: warning, namespace: default, service: orders-freshet}
-            exp_annotations: {summary: "Lag is high and not falling. Find the slow step, or add cores."}
+            exp_annotations: {summary: "Lag is high and not falling. The status page names the bottleneck."}
   - name: the first batch after a quiet spell finds an old snapshot
     interval: 1m
     input_series:

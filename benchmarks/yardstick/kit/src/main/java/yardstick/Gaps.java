@@ -11,7 +11,8 @@ final class Gaps {
     static void run(String topic) {
         AtomicBoolean asked = new AtomicBoolean();
         Thread questions = new Thread(() -> {
-            for (Scanner lines = new Scanner(System.in, "UTF-8"); lines.hasNextLine(); lines.nextLine()) asked.set(true);
+            for (Scanner lines = new Scanner(System.in, "UTF-8"); lines.hasNextLine(); lines.nextLine())
+                asked.set(true);
         });
         questions.start();
         try (Reader reader = new Reader(topic)) {
@@ -26,7 +27,8 @@ final class Gaps {
                     heardAt[record.partition()] = now;
                 });
                 if (asked.getAndSet(false)) {
-                    long silent = System.currentTimeMillis() - Arrays.stream(heardAt).min().orElseThrow();
+                    long silent = System.currentTimeMillis()
+                            - Arrays.stream(heardAt).min().orElseThrow();
                     System.out.println(Math.max(longest[0], silent));
                     longest[0] = 0;
                 }

@@ -1,6 +1,5 @@
 package yardstick;
 
-import org.apache.kafka.streams.CloseOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -54,9 +54,10 @@ public final class Peer {
                         "default.key.serde", Serdes.StringSerde.class.getName(),
                         "default.value.serde", Serdes.StringSerde.class.getName())));
         KafkaStreams streams = new KafkaStreams(builder.build(), p);
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> streams.close(CloseOptions.timeout(Duration.ofSeconds(3))
-                // Unless it leaves the group, a standby takes over only when the session times out.
-                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP))));
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> streams.close(CloseOptions.timeout(Duration.ofSeconds(3))
+                        // Unless it leaves the group, a standby takes over only when the session times out.
+                        .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP))));
         streams.start();
     }
 

@@ -85,20 +85,24 @@ public final class Config implements Serializable {
         return Optional.ofNullable(values.get(key));
     }
 
+    /** The value of a setting that is required. If it is missing, a {@link SettingsException} names it. */
     public String getString(String key) {
         return find(key)
                 .orElseThrow(() -> new SettingsException(
                         "The setting " + key + " is missing. Add it, as in --set " + key + "=VALUE."));
     }
 
+    /** The value, or {@code otherwise} if there is none. */
     public String getString(String key, String otherwise) {
         return values.getOrDefault(key, otherwise);
     }
 
+    /** The value as a whole number, or {@code otherwise} if there is none. */
     public int getInt(String key, int otherwise) {
         return parse(key, otherwise, "a whole number", Integer::valueOf);
     }
 
+    /** The value as a whole number, or {@code otherwise} if there is none. */
     public long getLong(String key, long otherwise) {
         return parse(key, otherwise, "a whole number", Long::valueOf);
     }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * job's function, also as the cause of another exception, it makes the job recover from its checkpoint and go on.
  */
 public class UnavailableException extends FreshetException {
+    /** The message should say what is away. It is shown while the job waits. */
     public UnavailableException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

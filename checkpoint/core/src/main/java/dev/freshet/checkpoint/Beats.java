@@ -41,6 +41,9 @@ public final class Beats {
         return Layout.ours(store.list(layout.beats())).stream()
                 .filter(name -> Layout.epochOf(name) == epoch && Layout.batchOf(name) > number)
                 .max(Comparator.naturalOrder())
-                .map(name -> new Beat(Layout.batchOf(name), store.readIfPresent(FileKind.BEAT, name, Formats::readBeat).orElse("")));
+                .map(name -> new Beat(
+                        Layout.batchOf(name),
+                        store.readIfPresent(FileKind.BEAT, name, Formats::readBeat)
+                                .orElse("")));
     }
 }

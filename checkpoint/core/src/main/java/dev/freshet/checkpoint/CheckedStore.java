@@ -1,7 +1,6 @@
 package dev.freshet.checkpoint;
 
 import java.io.FilterInputStream;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -51,13 +50,17 @@ public record CheckedStore(Store store) implements Serializable {
     void copy(FileKind kind, String from, CheckedStore target, String to) {
         request("read", from, () -> {
             try (InputStream file = store.read(from)) {
-                return target.request("write", to, () -> target.store.create(to, out -> {
-                    try {
-                        new Envelope.Reader(kind, new Tee(file, out), locate(from)).transferTo(OutputStream.nullOutputStream());
-                    } catch (UncheckedIOException unwritten) {
-                        throw unwritten.getCause();
-                    }
-                }));
+                return target.request(
+                        "write",
+                        to,
+                        () -> target.store.create(to, out -> {
+                            try {
+                                new Envelope.Reader(kind, new Tee(file, out), locate(from))
+                                        .transferTo(OutputStream.nullOutputStream());
+                            } catch (UncheckedIOException unwritten) {
+                                throw unwritten.getCause();
+                            }
+                        }));
             }
         });
     }

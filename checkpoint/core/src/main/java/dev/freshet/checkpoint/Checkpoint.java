@@ -1,6 +1,5 @@
 package dev.freshet.checkpoint;
 
-import java.util.OptionalLong;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -8,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -133,7 +133,7 @@ public final class Checkpoint {
     /** The newest manifest, unless there is none or it cannot be read just now. */
     public Optional<Manifest> peekManifest() {
         try {
-    return readSnapshot().map(Contents::manifest);
+            return readSnapshot().map(Contents::manifest);
         } catch (CheckpointException unread) {
             return Optional.empty();
         }
@@ -145,7 +145,8 @@ public final class Checkpoint {
     }
 
     public Contents readSnapshot(String manifestFile) {
-        return new Contents(store.read(FileKind.MANIFEST, manifestFile, Formats::readManifest), manifestFile, List.of());
+        return new Contents(
+                store.read(FileKind.MANIFEST, manifestFile, Formats::readManifest), manifestFile, List.of());
     }
 
     public Optional<JournalEntry> readEntry(long journalEpoch, long batch) {
@@ -163,6 +164,10 @@ public final class Checkpoint {
     /** Whether a process has claimed the checkpoint since this object was made. */
     public boolean hasNewerOwner() {
         return store.exists(Layout.owner(epoch + 1));
+    }
+
+    public Presences presences() {
+        return new Presences(store, layout, epoch);
     }
 
     /** The beats of the owner that had the checkpoint when this object was made. */

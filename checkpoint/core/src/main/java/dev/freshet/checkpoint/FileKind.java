@@ -1,6 +1,5 @@
 package dev.freshet.checkpoint;
 
-
 /**
  * The kinds of file, each with the version that this release writes. It reads that version and all before it. A version
  * rises only for a change that an earlier release must not pass over: a record can gain other fields without it.

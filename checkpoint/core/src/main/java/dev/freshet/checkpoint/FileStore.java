@@ -1,7 +1,5 @@
 package dev.freshet.checkpoint;
 
-import java.util.Collections;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -14,6 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -21,6 +20,12 @@ import java.util.stream.Stream;
 /** A store in a directory of a POSIX file system. */
 final class FileStore implements Store {
     private static final String UNFINISHED = ".unfinished";
+
+    private static final int GROUP_WRITES = 0020;
+    private static final int STICKY = 01000;
+
+    /** The group may read, write and enter, and what is made inside belongs to the same group. */
+    private static final int SHARED_WITH_GROUP = 02070;
 
     private final String root; // A Path is not serializable.
 
@@ -140,7 +145,21 @@ final class FileStore implements Store {
             Path parent = requireNonNull(folder.getParent());
             createFolder(parent);
             Files.createDirectories(folder);
+            shareLike(parent, folder);
             sync(parent);
+        }
+    }
+
+    /** Spark's driver and its executors are different users, who share a volume through their group. */
+    private static void shareLike(Path parent, Path folder) {
+        try {
+            // A sticky folder such as /tmp is open to all, which says nothing of what is in it.
+            if (((int) Files.getAttribute(parent, "unix:mode") & (GROUP_WRITES | STICKY)) == GROUP_WRITES) {
+                Files.setAttribute(
+                        folder, "unix:mode", (int) Files.getAttribute(folder, "unix:mode") | SHARED_WITH_GROUP);
+            }
+        } catch (IOException | UnsupportedOperationException fixed) {
+            // Some file systems have no modes to set. A write that then fails says so itself.
         }
     }
 

@@ -94,7 +94,9 @@ final class Formats {
                 in.isFormatOne() ? Manifest.NO_LIMIT : in.number(),
                 in.isFormatOne() ? Map.of() : in.map(RecordReader::text),
                 in.isFormatOne() ? Map.of() : in.map(from -> from.list(RecordReader::text)),
- in.isFormatOne() ? Manifest.Past.FORMAT_ONE : new Manifest.Past(in.text(), in.number(), in.list(RecordReader::text))));
+                in.isFormatOne()
+                        ? Manifest.Past.FORMAT_ONE
+                        : new Manifest.Past(in.text(), in.number(), in.list(RecordReader::text))));
     }
 
     private static void writeRange(RecordWriter out, Plan.Range range) throws IOException {
@@ -129,7 +131,7 @@ final class Formats {
         out.text(results.firstSink());
         out.map(results.states(), Formats::writeChanges);
         out.map(results.outputs(), Formats::writeOutput);
- out.text(results.follows());
+        out.text(results.follows());
         out.end();
     }
 

@@ -25,7 +25,8 @@ public record JournalEntry(Plan plan, @Nullable Results results) {
      * @param outputs by name, for each sink with output but the first
      * @param follows the {@linkplain Manifest.Past stamp} of the state before the batch, which this entry proves
      */
-    public record Results(String firstSink, Map<String, StateChanges> states, Map<String, SavedOutput> outputs, String follows) {}
+    public record Results(
+            String firstSink, Map<String, StateChanges> states, Map<String, SavedOutput> outputs, String follows) {}
 
     /**
      * One batch's changes to one state.

@@ -17,8 +17,8 @@ record Layout(String identity) implements Serializable {
     /** The epoch of the entries of format 1, whose names hold only the batch. */
     static final long NO_EPOCH = 0;
 
-    private static final Pattern NUMBERED =
-            Pattern.compile("(?:owner|[^/]+/(?:journal|manifest|data|beat))/(\\d{12})(?:-(\\d{12})(?:-[0-9a-f]+)?)?");
+    private static final Pattern NUMBERED = Pattern.compile(
+            "(?:owner|[^/]+/(?:journal|manifest|data|beat|standby))/(\\d{12})(?:-(\\d{12})(?:-[0-9a-f]+)?)?");
 
     static String owner(long epoch) {
         return OWNERS + digits(epoch);
@@ -38,6 +38,10 @@ record Layout(String identity) implements Serializable {
 
     String beats() {
         return identity + "/beat/";
+    }
+
+    String standbys() {
+        return identity + "/standby/";
     }
 
     String beat(long epoch, long number) {

@@ -100,7 +100,19 @@ public record Manifest(
     /** The next manifest, for an owner that puts other state in this one's place. */
     public Manifest replacedBy(long epoch, String name, Frontier at, Map<String, State> others, List<String> consents) {
         Past replaced = new Past(Past.stampOfSnapshot(epoch, serial + 1), past.unpurgedSince(), consents);
-        return new Manifest(serial + 1, name, code, parallelism, at, sinks, others, epoch, nextBatchLimit, stateModes, watermarkReaders, replaced);
+        return new Manifest(
+                serial + 1,
+                name,
+                code,
+                parallelism,
+                at,
+                sinks,
+                others,
+                epoch,
+                nextBatchLimit,
+                stateModes,
+                watermarkReaders,
+                replaced);
     }
 
     /** The data files that this snapshot needs, by name. */

@@ -1,10 +1,9 @@
 package dev.freshet.checkpoint;
 
-import java.util.HashSet;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -133,7 +132,7 @@ public final class Owner {
     public void deleteBefore(Manifest manifest, List<Manifest> later) {
         long batch = manifest.frontier().batch();
         Set<String> needed = new HashSet<>(manifest.dataFiles().keySet());
- later.forEach(kept -> needed.addAll(kept.dataFiles().keySet()));
+        later.forEach(kept -> needed.addAll(kept.dataFiles().keySet()));
         String published = nameOf(manifest);
         Predicate<String> covered = name ->
                 Layout.epochOf(name) < epoch || (Layout.epochOf(name) == epoch && Layout.batchOf(name) <= batch);
@@ -146,6 +145,7 @@ public final class Owner {
                         name -> !needed.contains(name.substring(layout.data().length()))));
         if (mayFindEarlierBeats) {
             deleteIn(layout.beats(), name -> Layout.epochOf(name) < epoch);
+            deleteIn(layout.standbys(), name -> Layout.epochOf(name) < epoch);
             mayFindEarlierBeats = false;
         }
     }

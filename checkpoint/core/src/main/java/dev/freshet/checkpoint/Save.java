@@ -1,5 +1,7 @@
 package dev.freshet.checkpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -8,8 +10,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-
-import static java.util.Objects.requireNonNull;
 
 /** A copy of one snapshot. It is laid out like a checkpoint, so that whatever reads one reads a save too. */
 public record Save(Checkpoint files, Manifest manifest) {
@@ -20,10 +20,13 @@ public record Save(Checkpoint files, Manifest manifest) {
     public static Save take(Checkpoint from, Store raw) {
         CheckedStore to = new CheckedStore(raw);
         if (!isPossible(from)) {
-            throw new CheckpointException("No snapshot in " + from.store.locate("") + " holds a batch yet. Save once the job has had input, and checkpoint.interval has passed.");
+            throw new CheckpointException("No snapshot in " + from.store.locate("")
+                    + " holds a batch yet. Save once the job has had input, and checkpoint.interval has passed.");
         }
-        if (!to.list("").isEmpty() || !to.create(FileKind.STARTED, Layout.STARTED, from.identity(), Formats::writeStarted)) {
-            throw new CheckpointException(to.locate("") + " is not empty. Save to a new place, or delete what is there.");
+        if (!to.list("").isEmpty()
+                || !to.create(FileKind.STARTED, Layout.STARTED, from.identity(), Formats::writeStarted)) {
+            throw new CheckpointException(
+                    to.locate("") + " is not empty. Save to a new place, or delete what is there.");
         }
         Set<String> copied = new HashSet<>();
         Checkpoint.Contents snapshot = copyNewest(from, to, copied);
@@ -31,21 +34,26 @@ public record Save(Checkpoint files, Manifest manifest) {
         copied.removeAll(manifest.dataFiles().keySet());
         copied.forEach(name -> to.delete(from.layout.data() + name));
         // The next owner clears away a save that it takes for cut short.
-        boolean whole = to.list(from.layout.data()).size() == manifest.dataFiles().size() && to.exists(Layout.STARTED);
+        boolean whole =
+                to.list(from.layout.data()).size() == manifest.dataFiles().size() && to.exists(Layout.STARTED);
         if (!whole || !to.create(FileKind.MANIFEST, snapshot.manifestFile(), manifest, Formats::writeManifest)) {
-            throw new CheckpointException("Another process has changed " + to.locate("") + " meanwhile. Save to a new place.");
+            throw new CheckpointException(
+                    "Another process has changed " + to.locate("") + " meanwhile. Save to a new place.");
         }
         return new Save(new Checkpoint(to, from.identity(), snapshot.manifestEpoch()), manifest);
     }
 
     /** A restore needs the time of a batch, to tell which ids may have been used since. */
     public static boolean isPossible(Checkpoint from) {
-        return from.peekManifest().map(manifest -> manifest.frontier().context().time() > 0).orElse(true);
+        return from.peekManifest()
+                .map(manifest -> manifest.frontier().context().time() > 0)
+                .orElse(true);
     }
 
     private static Checkpoint.Contents copyNewest(Checkpoint from, CheckedStore to, Set<String> copied) {
         for (int attempt = 1; ; attempt++) {
-            String newest = from.newestManifest().orElseThrow(() -> new CheckpointException(from.store.locate("") + " has no snapshot yet."));
+            String newest = from.newestManifest()
+                    .orElseThrow(() -> new CheckpointException(from.store.locate("") + " has no snapshot yet."));
             try {
                 Checkpoint.Contents snapshot = from.readSnapshot(newest);
                 requireNonNull(snapshot.manifest()).dataFiles().forEach((name, kind) -> {
@@ -65,7 +73,9 @@ public record Save(Checkpoint files, Manifest manifest) {
 
     /** Empty if the store holds no save, or one that was cut short. */
     public static Optional<Save> find(Store raw) {
-        return Checkpoint.find(raw).flatMap(files -> files.readSnapshot().map(snapshot -> new Save(files, requireNonNull(snapshot.manifest()))));
+        return Checkpoint.find(raw)
+                .flatMap(files ->
+                        files.readSnapshot().map(snapshot -> new Save(files, requireNonNull(snapshot.manifest()))));
     }
 
     /** The folders at the top of a store, each with whether it holds a whole save. Those that hold a save of another checkpoint are left out. */
@@ -89,7 +99,9 @@ public record Save(Checkpoint files, Manifest manifest) {
     /** The manifest goes first, so that what a crash leaves does not pass for a save. */
     public static void delete(Store raw, String folder) {
         CheckedStore store = new CheckedStore(raw);
-        store.list(folder + "/").stream().filter(name -> name.contains("/manifest/")).forEach(store::delete);
+        store.list(folder + "/").stream()
+                .filter(name -> name.contains("/manifest/"))
+                .forEach(store::delete);
         store.deleteFolder(folder + "/");
     }
 
@@ -103,15 +115,23 @@ public record Save(Checkpoint files, Manifest manifest) {
             names.put(name, copy);
         });
         Map<String, Manifest.State> states = new TreeMap<>(manifest.states());
-        states.replaceAll((name, state) -> state.with(state.keys(), state.partitions().stream()
-                .map(partition -> partition.stream()
-                        .map(file -> new Manifest.DataFile(requireNonNull(names.get(file.name())), file.entries(), file.bytes()))
-                        .toList())
-                .toList()));
+        states.replaceAll((name, state) -> state.with(
+                state.keys(),
+                state.partitions().stream()
+                        .map(partition -> partition.stream()
+                                .map(file -> new Manifest.DataFile(
+                                        requireNonNull(names.get(file.name())), file.entries(), file.bytes()))
+                                .toList())
+                        .toList()));
         Plan.Context saved = manifest.frontier().context();
         Map<String, String> broadcasts = new TreeMap<>(saved.broadcasts());
         broadcasts.replaceAll((name, file) -> requireNonNull(names.get(file)));
         Plan.Context context = new Plan.Context(saved.time(), saved.watermarks(), saved.eventTimes(), broadcasts);
-        return manifest.replacedBy(target.epoch(), jobName, new Frontier(batch, context, manifest.frontier().positions()), states, consents);
+        return manifest.replacedBy(
+                target.epoch(),
+                jobName,
+                new Frontier(batch, context, manifest.frontier().positions()),
+                states,
+                consents);
     }
 }

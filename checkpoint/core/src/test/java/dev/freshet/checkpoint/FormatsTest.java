@@ -24,7 +24,8 @@ final class FormatsTest {
                 .isEqualTo("{'identity': 'id', 'token': 't', 'time': 5}");
         assertThat(viaSchema("Started", "id", Formats::writeStarted, Formats::readStarted))
                 .isEqualTo("{'identity': 'id'}");
- assertThat(viaSchema("Beat", "7-4", Formats::writeBeat, Formats::readBeat)).isEqualTo("{'finished': '7-4'}");
+        assertThat(viaSchema("Beat", "7-4", Formats::writeBeat, Formats::readBeat))
+                .isEqualTo("{'finished': '7-4'}");
     }
 
     @Test
@@ -35,10 +36,11 @@ final class FormatsTest {
         assertThat(viaSchema("Entry", new JournalEntry(Samples.plan(4), null), Formats::writeEntry, Formats::readEntry))
                 .isEqualTo(plan + "'results': null}");
         assertThat(viaSchema("Entry", Samples.entry(4), Formats::writeEntry, Formats::readEntry))
-                .isEqualTo(plan
-                        + "'results': {'firstSink': 'out', 'states': {'totals': {'keyTypes': ['java.lang.String'], "
-                        + "'partitions': [[{'file': '', 'inline': 'r'}]]}}, "
-                        + "'outputs': {'later': {'records': 2, 'chunks': {'file': 'f', 'inline': ''}}}, 'follows': '7-3'}}");
+                .isEqualTo(
+                        plan
+                                + "'results': {'firstSink': 'out', 'states': {'totals': {'keyTypes': ['java.lang.String'], "
+                                + "'partitions': [[{'file': '', 'inline': 'r'}]]}}, "
+                                + "'outputs': {'later': {'records': 2, 'chunks': {'file': 'f', 'inline': ''}}}, 'follows': '7-3'}}");
     }
 
     @Test
@@ -51,7 +53,7 @@ final class FormatsTest {
                                 + "'keyTypes': ['java.lang.String'], 'valueType': 'java.lang.Object', 'keys': 3, 'partitions': [[{'name': 'f', 'entries': 3, 'bytes': 30}]], "
                                 + "'maps': {'recent': {'elementType': 'Long', 'valueType': 'java.lang.String', 'since': 2}}}}, "
                                 + "'journalEpoch': 7, 'nextBatchLimit': 50, 'stateModes': {'totals': 'emitOnClose'}, 'watermarkReaders': {'in': ['sink/out', 'state/totals']}, "
- + "'stamp': '7-4', 'unpurgedSince': 9, 'consents': ['c']}");
+                                + "'stamp': '7-4', 'unpurgedSince': 9, 'consents': ['c']}");
     }
 
     /**

@@ -21,7 +21,8 @@ final class Samples {
                 List.of("java.lang.String"), List.of(List.of(new JournalPart("", new byte[] {'r'}))));
         JournalEntry.SavedOutput output = new JournalEntry.SavedOutput(2, new JournalPart("f", new byte[0]));
         return new JournalEntry(
-                plan(batch), new JournalEntry.Results("out", Map.of("totals", changes), Map.of("later", output), "7-3"));
+                plan(batch),
+                new JournalEntry.Results("out", Map.of("totals", changes), Map.of("later", output), "7-3"));
     }
 
     static Manifest manifest(long epoch, long serial, long batch, String... files) {
@@ -47,6 +48,7 @@ final class Samples {
                 epoch,
                 50,
                 Map.of("totals", "emitOnClose"),
-                Map.of("in", List.of("sink/out", "state/totals")), new Manifest.Past("7-4", 9, List.of("c")));
+                Map.of("in", List.of("sink/out", "state/totals")),
+                new Manifest.Past("7-4", 9, List.of("c")));
     }
 }

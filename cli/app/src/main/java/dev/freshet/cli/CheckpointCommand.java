@@ -7,15 +7,15 @@ import dev.freshet.stream.internal.tools.CheckpointChanges;
 import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
-
-import picocli.CommandLine.Model.CommandSpec;
 
 final class CheckpointCommand extends Command {
     private static final String KEY_HELP = "A string as it is, and any other key as the JSON that dump prints.";
 
-    private final PositionalParamSpec directory = add(parameter("DIR", "A job's checkpoint.dir, or a save: a path or s3://bucket/prefix."));
+    private final PositionalParamSpec directory =
+            add(parameter("DIR", "A job's checkpoint.dir, or a save: a path or s3://bucket/prefix."));
     private final SettingsOptions settings = new SettingsOptions(this);
     private BiConsumer<String, Config> tool = (location, config) -> {};
 
@@ -37,16 +37,23 @@ final class CheckpointCommand extends Command {
     }
 
     private static CommandSpec dump() {
-        CheckpointCommand command = new CheckpointCommand("dump", "Prints the state as JSON lines.", " --state counts --key river");
+        CheckpointCommand command =
+                new CheckpointCommand("dump", "Prints the state as JSON lines.", " --state counts --key river");
         OptionSpec state = command.add(option("--state", "NAME", String.class, "Only this state."));
         OptionSpec key = command.add(option("--key", "KEY", String.class, "Only this key. " + KEY_HELP));
         return command.doing((directory, config) -> CheckpointTools.dump(
-                directory, config, state.getValue(), key.getValue() == null ? any -> true : JsonText.isSpelled(key.getValue()), entry -> print(JsonText.of(entry))));
+                directory,
+                config,
+                state.getValue(),
+                key.getValue() == null ? any -> true : JsonText.isSpelled(key.getValue()),
+                entry -> print(JsonText.of(entry))));
     }
 
     private static CommandSpec save() {
-        CheckpointCommand command = new CheckpointCommand("save", "Copies the newest snapshot, for recovery.restore.", " /backup/before-upgrade");
-        PositionalParamSpec to = command.add(parameter("TO", "A place that is empty: a path or s3://bucket/prefix.").index("1"));
+        CheckpointCommand command = new CheckpointCommand(
+                "save", "Copies the newest snapshot, for recovery.restore.", " /backup/before-upgrade");
+        PositionalParamSpec to = command.add(parameter("TO", "A place that is empty: a path or s3://bucket/prefix.")
+                .index("1"));
         return command.doing((directory, config) -> {
             ClassPath.addModuleForStore(to.getValue());
             print(CheckpointChanges.save(directory, to.getValue(), config));
@@ -54,10 +61,16 @@ final class CheckpointCommand extends Command {
     }
 
     private static CommandSpec erase() {
-        CheckpointCommand command = new CheckpointCommand("erase", "Removes a key from every file of a stopped job's checkpoint, or of a save.", " --state counts --key river");
-        OptionSpec state = command.add(option("--state", "NAME", String.class, "The state that has the key.").required(true));
-        OptionSpec key = command.add(option("--key", "KEY", String.class, KEY_HELP).required(true));
-        return command.doing((directory, config) -> print(CheckpointChanges.erase(directory, config, state.getValue(), JsonText.isSpelled(key.getValue()))));
+        CheckpointCommand command = new CheckpointCommand(
+                "erase",
+                "Removes a key from every file of a stopped job's checkpoint, or of a save.",
+                " --state counts --key river");
+        OptionSpec state = command.add(option("--state", "NAME", String.class, "The state that has the key.")
+                .required(true));
+        OptionSpec key =
+                command.add(option("--key", "KEY", String.class, KEY_HELP).required(true));
+        return command.doing((directory, config) -> print(
+                CheckpointChanges.erase(directory, config, state.getValue(), JsonText.isSpelled(key.getValue()))));
     }
 
     private CommandSpec doing(BiConsumer<String, Config> work) {

@@ -46,7 +46,8 @@ public final class ClassPath {
         if (instrumentation == null) {
             return; // As under spark-submit, which has made the class path itself.
         }
-        Stream.of("checkpoint.dir", "save.dir", "recovery.restore").forEach(key -> addModuleForStore(config.getString(key, "")));
+        Stream.of("checkpoint.dir", "save.dir", "recovery.restore")
+                .forEach(key -> addModuleForStore(config.getString(key, "")));
         if (config.getString("engine", "").strip().equalsIgnoreCase("spark")) {
             addModuleForSpark();
         }
@@ -56,7 +57,9 @@ public final class ClassPath {
     }
 
     static void addModuleForStore(String location) {
-        if (instrumentation != null && location.strip().startsWith("s3://") && ClassLoader.getSystemResource("dev/freshet/s3/S3Provider.class") == null) {
+        if (instrumentation != null
+                && location.strip().startsWith("s3://")
+                && ClassLoader.getSystemResource("dev/freshet/s3/S3Provider.class") == null) {
             addModule("checkpoint/s3");
         }
     }

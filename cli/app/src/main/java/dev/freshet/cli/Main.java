@@ -24,7 +24,7 @@ public final class Main {
 
     public static void main(String[] args) {
         // These limit the status server. They hold for every such server of a JVM, so only the command sets them.
-        System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "512");
+        System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "10000");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "5");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "30");
         // Results hold users' text, which the default encoding of a container turns into question marks.

@@ -1,9 +1,15 @@
 package dev.freshet.cli;
 
 import dev.freshet.Config;
+import dev.freshet.FreshetException;
+import dev.freshet.internal.Setting;
 import dev.freshet.status.StatusServer;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.RunningJob;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 
@@ -26,6 +32,7 @@ final class RunCommand extends Command {
     void run() {
         // Until the job has started there is nothing to finish.
         Signals.onStop(() -> System.exit(0));
+        HeapGuard.start();
         Config config = settings.load();
         try (StatusServer server = StatusServer.start(config)) {
             Job job = Jobs.load(name.getValue());
@@ -34,8 +41,24 @@ final class RunCommand extends Command {
                     : RunningJob.start(job, config)) {
                 Signals.onStop(running::close);
                 server.serve(running);
-                running.awaitTermination();
+                awaitEnd(running, Setting.HTTP_LINGER.in(config));
             }
+        }
+    }
+
+    private static void awaitEnd(RunningJob running, Duration linger) {
+        try {
+            running.awaitTermination();
+        } catch (FreshetException failure) {
+            if (!linger.isZero()) {
+                LoggerFactory.getLogger(RunCommand.class)
+                        .error("The job has failed. The status page shows why for another {} s.", linger.toSeconds());
+                CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+                Signals.onStop(() -> stopped.complete(true));
+                stopped.completeOnTimeout(false, linger.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
+            }
+            throw failure;
         }
     }
 }

@@ -1,7 +1,5 @@
 package dev.freshet.cli;
 
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -10,6 +8,7 @@ import dev.freshet.fixtures.TestKafka;
 import dev.freshet.fixtures.TestPostgres;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -103,7 +102,10 @@ final class AgreementIT {
                 awaitProgress(replicas.get(0));
                 dawdle();
                 Program victim = random.nextInt(5) == 0 ? replicas.get(random.nextInt(3)) : ownerAmong(replicas);
-                assertThat(replicas).allSatisfy(replica -> assertThat(replica.isAlive()).as(replica.output()).isTrue());
+                assertThat(replicas)
+                        .allSatisfy(replica -> assertThat(replica.isAlive())
+                                .as(replica.output())
+                                .isTrue());
                 if (fault % 5 == 1 || fault % 5 == 3) {
                     victim.signal("STOP");
                     awaitProgress(victim);
@@ -131,7 +133,8 @@ final class AgreementIT {
     /** The one that has most lately become the owner, as far as its log tells. */
     private static Program ownerAmong(List<Program> replicas) {
         return replicas.stream()
-                .filter(replica -> replica.output().lastIndexOf("is running") > replica.output().lastIndexOf("becomes a standby"))
+                .filter(replica -> replica.output().lastIndexOf("is running")
+                        > replica.output().lastIndexOf("becomes a standby"))
                 .findFirst()
                 .orElse(replicas.get(0));
     }

@@ -1,12 +1,15 @@
 package dev.freshet.cli;
 
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.WebSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -68,9 +71,31 @@ final class Browser implements AutoCloseable {
 
     /** The text of each element that matches the selector. */
     List<String> texts(String selector) throws Exception {
-        String script = "[...document.querySelectorAll(" + Http.JSON.writeValueAsString(selector)
-                + ")].map(element => element.textContent)";
+        return evaluate("[...document.querySelectorAll(" + Http.JSON.writeValueAsString(selector)
+                + ")].map(element => element.textContent)");
+    }
+
+    /** The scheme is light or dark. A narrow screen is a phone's. */
+    void emulate(int width, String scheme) throws Exception {
+        call(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", 800, "deviceScaleFactor", 1, "mobile", width < 600));
+        call(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+    }
+
+    /** Takes the whole page. */
+    void photograph(Path file) throws Exception {
+        JsonNode reply = call("Page.captureScreenshot", Map.of("captureBeyondViewport", true));
+        Files.createDirectories(file.getParent());
+        Files.write(file, Base64.getDecoder().decode(reply.at("/result/data").asText()));
+    }
+
+    /** Runs a script whose value is an array of strings. */
+    List<String> evaluate(String script) throws Exception {
         JsonNode reply = call("Runtime.evaluate", Map.of("expression", script, "returnByValue", true));
+        assertThat(reply.at("/result/exceptionDetails").toString()).isEmpty();
         return reply.at("/result/result/value")
                 .valueStream()
                 .map(JsonNode::asText)

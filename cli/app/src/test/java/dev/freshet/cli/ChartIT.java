@@ -71,17 +71,21 @@ final class ChartIT {
 
     @Test
     void replicasAreStandbysOnNodesOfTheirOwn() throws IOException {
-        Chart chart = Chart.render("--set", "replicas=3,settings.checkpoint.dir=s3://bucket/orders,affinity.nodeAffinity.x=y");
+        Chart chart = Chart.render(
+                "--set", "replicas=3,settings.checkpoint.dir=s3://bucket/orders,affinity.nodeAffinity.x=y");
         assertThat(settings(chart)).containsEntry("standby", "true");
         assertThat(chart.first("StatefulSet").at("/spec/replicas").asInt()).isEqualTo(3);
-        assertThat(chart.pod().at("/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution/0/labelSelector"))
+        assertThat(chart.pod()
+                        .at("/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution/0/labelSelector"))
                 .isEqualTo(chart.first("StatefulSet").at("/spec/selector"))
                 .isEqualTo(chart.first("PodDisruptionBudget").at("/spec/selector"));
         assertThat(chart.pod().at("/affinity/nodeAffinity/x").asText()).isEqualTo("y");
 
         assertThat(Chart.template("--set", "replicas=2").err()).contains("persistence.existingClaim");
         Chart.render("--set", "replicas=2,persistence.existingClaim=shared");
-        assertThat(Chart.template("--set", "replicas=2,persistence.existingClaim=shared,settings.standby=false").err()).contains("evict each other");
+        assertThat(Chart.template("--set", "replicas=2,persistence.existingClaim=shared,settings.standby=false")
+                        .err())
+                .contains("evict each other");
 
         Chart single = Chart.render("--set", "replicas=null");
         assertThat(settings(single)).doesNotContainKey("standby");

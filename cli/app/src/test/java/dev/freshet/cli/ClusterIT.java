@@ -9,13 +9,9 @@ import dev.freshet.fixtures.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyPairGenerator;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.UUID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,11 +26,8 @@ final class ClusterIT {
 
     @Test
     void installsUpgradesRollsBackAndUninstallsUnderTheRestrictedProfile() throws Exception {
-        Program.require("helm", "etcd", "kube-apiserver", "kubectl");
-        String etcdUrl = "http://127.0.0.1:" + Programs.freePort();
-        try (Program etcd = startEtcd(etcdUrl);
-                Program server = startApiServer(etcdUrl)) {
-            createNamespace(etcd, server);
+        try (ApiServer server = new ApiServer(directory)) {
+            server.awaitNamespace();
 
             assertThat(run(
                                     "helm",
@@ -63,10 +56,19 @@ final class ClusterIT {
             run("helm", "rollback", "orders").ok();
             assertThat(settings()).contains("parallelism=2");
 
-            run("helm", "upgrade", "orders", Chart.DIRECTORY, "--reuse-values", "--set", "replicas=2,settings.checkpoint.dir=s3://bucket/orders").ok();
+            run(
+                            "helm",
+                            "upgrade",
+                            "orders",
+                            Chart.DIRECTORY,
+                            "--reuse-values",
+                            "--set",
+                            "replicas=2,settings.checkpoint.dir=s3://bucket/orders")
+                    .ok();
             submit(run("helm", "get", "manifest", "orders").ok()).ok();
             submit(pod().toString()).ok();
-            assertThat(get("poddisruptionbudget").at("/spec/maxUnavailable").asInt()).isOne();
+            assertThat(get("poddisruptionbudget").at("/spec/maxUnavailable").asInt())
+                    .isOne();
             run("helm", "rollback", "orders").ok();
 
             followTheRunbookForALostNode();
@@ -85,11 +87,8 @@ final class ClusterIT {
 
     @Test
     void aSparkDriverWithTheChartsRoleAndSettingsStartsExecutorsThatAreAdmitted() throws Exception {
-        Program.require("helm", "etcd", "kube-apiserver", "kubectl");
-        String etcdUrl = "http://127.0.0.1:" + Programs.freePort();
-        try (Program etcd = startEtcd(etcdUrl);
-                Program server = startApiServer(etcdUrl)) {
-            createNamespace(etcd, server);
+        try (ApiServer server = new ApiServer(directory)) {
+            server.awaitNamespace();
             run(
                             "helm",
                             "install",
@@ -129,10 +128,12 @@ final class ClusterIT {
         ObjectNode pod = pod();
         pod.withObject("/spec").put("nodeName", "lost");
         String objects = "{\"apiVersion\": \"v1\", \"kind\": \"Node\", \"metadata\": {\"name\": \"lost\"}}\n" + pod;
-        run("kubectl", "create", "-f", Files.writeString(directory.resolve("lost.json"), objects)).ok();
+        run("kubectl", "create", "-f", Files.writeString(directory.resolve("lost.json"), objects))
+                .ok();
         try (Runbook book = new Runbook("A node is lost")) {
             for (int step = 0; step < 2; step++) {
-                run("bash", "-c", book.next().replace("NODE", "lost").replace("totals-freshet", NAME)).ok();
+                run("bash", "-c", book.next().replace("NODE", "lost").replace("totals-freshet", NAME))
+                        .ok();
             }
         }
         assertThat(run("kubectl", "get", "pods", "-o", "name").ok()).isEmpty();
@@ -178,81 +179,6 @@ final class ClusterIT {
         return driver;
     }
 
-    private void createNamespace(Program etcd, Program server) throws IOException {
-        await().atMost(Program.PATIENCE)
-                .untilAsserted(() -> assertThat(
-                                run("kubectl", "get", "--raw", "/readyz").out())
-                        .as("%s%s", etcd.output(), server.output())
-                        .isEqualTo("ok"));
-        run("kubectl", "create", "namespace", "jobs").ok();
-        run("kubectl", "label", "namespace", "jobs", "pod-security.kubernetes.io/enforce=restricted")
-                .ok();
-        run("kubectl", "create", "serviceaccount", "default").ok();
-    }
-
-    private Program startEtcd(String url) throws IOException {
-        String peers = "http://127.0.0.1:" + Programs.freePort();
-        return Program.start(Program.command(
-                "etcd",
-                "--data-dir",
-                directory.resolve("etcd"),
-                "--listen-client-urls",
-                url,
-                "--advertise-client-urls",
-                url,
-                "--listen-peer-urls",
-                peers,
-                "--initial-advertise-peer-urls",
-                peers,
-                "--initial-cluster",
-                "default=" + peers));
-    }
-
-    private Program startApiServer(String etcdUrl) throws Exception {
-        int port = Programs.freePort();
-        String token = UUID.randomUUID().toString();
-        byte[] secret = KeyPairGenerator.getInstance("RSA")
-                .generateKeyPair()
-                .getPrivate()
-                .getEncoded();
-        Path key = Files.writeString(
-                directory.resolve("key.pem"),
-                "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(secret)
-                        + "\n-----END PRIVATE KEY-----\n");
-        Files.writeString(directory.resolve("kubeconfig"), """
-                apiVersion: v1
-                kind: Config
-                clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: apiserver.crt}}]
-                users: [{name: test, user: {token: %s}}]
-                contexts: [{name: test, context: {cluster: test, user: test, namespace: jobs}}]
-                current-context: test
-                """.formatted(port, token));
-        return Program.start(Program.command(
-                "kube-apiserver",
-                "--etcd-servers",
-                etcdUrl,
-                "--bind-address",
-                "127.0.0.1",
-                "--advertise-address",
-                "127.0.0.1",
-                "--endpoint-reconciler-type",
-                "none",
-                "--authorization-mode",
-                "RBAC",
-                "--secure-port",
-                port,
-                "--cert-dir",
-                directory,
-                "--token-auth-file",
-                Files.writeString(directory.resolve("tokens"), token + ",admin,1,system:masters\n"),
-                "--service-account-issuer",
-                "test",
-                "--service-account-key-file",
-                key,
-                "--service-account-signing-key-file",
-                key));
-    }
-
     /** The pod that the StatefulSet's controller would make. */
     private ObjectNode pod() throws IOException {
         ObjectNode pod = (ObjectNode) get("statefulset").at("/spec/template");
@@ -280,10 +206,6 @@ final class ClusterIT {
     }
 
     private Program.Result run(Object... command) throws IOException {
-        ProcessBuilder builder = Program.command(command);
-        builder.environment().keySet().retainAll(Set.of("PATH"));
-        builder.environment().put("HOME", directory.toString());
-        builder.environment().put("KUBECONFIG", directory.resolve("kubeconfig").toString());
-        return Program.run(builder);
+        return Program.run(ApiServer.withClient(Program.command(command), directory));
     }
 }

@@ -12,6 +12,9 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -116,12 +119,21 @@ final class MonitoringIT {
     void clientsThatNeverFinishHoldUpNeitherProbesNorBatches() throws Exception {
         List<Socket> slow = new ArrayList<>();
         try {
-            for (int i = 0; i < 50; i++) {
+            for (int i = 0; i < 1100; i++) {
                 slow.add(new Socket(
                         InetAddress.getLoopbackAddress(), URI.create(url).getPort()));
-                slow.get(i).getOutputStream().write("GET /metrics HTTP/1.1\r\nHost".getBytes(UTF_8));
+                slow.get(i)
+                        .getOutputStream()
+                        .write((i % 2 == 0 ? "" : "GET /metrics HTTP/1.1\r\nHost").getBytes(UTF_8));
             }
-            assertThat(Http.status(url + "healthz")).isEqualTo(200);
+            // On a new connection, as a kubelet asks.
+            assertThat(HttpClient.newHttpClient()
+                            .send(
+                                    HttpRequest.newBuilder(URI.create(url + "healthz"))
+                                            .build(),
+                                    HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .startsWith("ok");
             awaitBatchAfter(Http.json(url + "api/status").get("batch").asLong());
         } finally {
             for (Socket socket : slow) {
@@ -216,11 +228,11 @@ final class MonitoringIT {
         try (Browser browser = new Browser(Files.createTempDirectory(Path.of("target"), "chromium"))) {
             browser.open(url);
             await().atMost(Program.PATIENCE).untilAsserted(() -> {
-                assertThat(browser.texts("#name, #phase")).containsExactly("watched", "running");
+                assertThat(browser.texts("#name, #health b")).containsExactly("watched", "running");
                 assertThat(browser.texts(".curve")).hasSize(3);
-                assertThat(browser.texts(".node.cached .title")).contains("<b>goods</b>");
-                assertThat(browser.texts(".node.checkpoint")).isNotEmpty();
-                assertThat(browser.texts(".edge.cut")).isNotEmpty();
+                assertThat(browser.texts("#rdds .cached b")).contains("<b>goods</b>");
+                assertThat(browser.texts("#rdds .checkpoint")).isNotEmpty();
+                assertThat(browser.texts("#operators b")).contains("read orders", "runningReduce sums", "write out");
                 assertThat(browser.texts("#states td")).contains("sums", "2");
                 assertThat(browser.texts("#storage td")).anyMatch(cell -> cell.startsWith("<b>goods</b>"));
             });

@@ -108,6 +108,12 @@ final class Program implements AutoCloseable {
         return process.isAlive();
     }
 
+    /** Writes to its standard input. */
+    void type(String text) throws IOException {
+        process.getOutputStream().write(text.getBytes(UTF_8));
+        process.getOutputStream().flush();
+    }
+
     /** Sends a signal by its name, such as STOP. */
     void signal(String name) throws IOException {
         run(command("bash", "-c", "kill -" + name + " " + process.pid())).ok();

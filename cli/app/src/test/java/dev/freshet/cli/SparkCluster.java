@@ -1,7 +1,12 @@
 package dev.freshet.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.freshet.fixtures.Programs;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,10 +20,17 @@ final class SparkCluster implements AutoCloseable {
 
     final String master;
     private final Path directory;
+    private final List<String> asUser;
     private final List<Program> servers = new ArrayList<>();
     private final List<Program> workers = new ArrayList<>();
 
     SparkCluster(Path directory) throws IOException {
+        this(directory, List.of());
+    }
+
+    /** The words come before each daemon's command, to run it as another user. */
+    SparkCluster(Path directory, List<String> asUser) throws IOException {
+        this.asUser = asUser;
         this.directory = directory;
         this.master = startSpark();
     }
@@ -40,13 +52,17 @@ final class SparkCluster implements AutoCloseable {
         try (Stream<Path> module = Files.list(Program.ROOT.resolve("processor/spark/target/module"))) {
             for (Path jar : module.toList()) {
                 if (!jar.getFileName().toString().matches("(freshet|kryo5|simpleclient).*")) {
-                    Files.createSymbolicLink(jars.resolve(jar.getFileName()), jar);
+                    Files.copy(jar, jars.resolve(jar.getFileName())); // Another user may not see the checkout.
                 }
             }
         }
         int port = Programs.freePort();
         String master = "spark://127.0.0.1:" + port;
-        startDaemon("master.Master", "--port", port);
+        Program daemon = startDaemon("master.Master", "--port", port);
+        await().atMost(Program.PATIENCE)
+                .failFast(() -> assertThat(daemon.isAlive()).as(daemon.output()).isTrue())
+                .ignoreExceptionsInstanceOf(IOException.class)
+                .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
         for (String name : List.of("first", "second")) {
             workers.add(startDaemon(
                     "worker.Worker", "--cores", 1, "--memory", "1g", "--work-dir", directory.resolve(name), master));
@@ -56,6 +72,7 @@ final class SparkCluster implements AutoCloseable {
 
     private Program startDaemon(String type, Object... options) throws IOException {
         Program daemon = Program.start(onLoopback(Program.command(
+                asUser,
                 Path.of(System.getProperty("java.home"), "bin", "java"),
                 List.of(SMALL_JVM.split(" ")),
                 List.of(

@@ -11,9 +11,12 @@ import dev.freshet.status.internal.Reply;
 import dev.freshet.status.internal.StateRoutes;
 import dev.freshet.status.internal.StatusRoutes;
 import dev.freshet.stream.RunningJob;
+import dev.freshet.stream.internal.monitor.Health;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -30,12 +33,19 @@ public final class StatusServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusServer.class);
     private static final int MOST_THREADS = 1024;
 
+    private static final int BACKLOG = 1024;
+
+    /** The page asks every second. */
+    private static final long PAGE_MILLIS = 2500;
+
     private final HttpServer server;
     private final String host;
     private final StateRoutes states;
     // A slow client holds a thread, so a small pool would let it starve the probes.
     private final ExecutorService threads = new ThreadPoolExecutor(
             0, MOST_THREADS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), task -> new Thread(task, "freshet-http"));
+    private final CompletableFuture<Boolean> pageKnowsEnd = new CompletableFuture<>();
+    private volatile long pageAskedAt;
     private volatile @Nullable RunningJob job;
 
     private StatusServer(HttpServer server, String host, StateRoutes states) {
@@ -60,14 +70,14 @@ public final class StatusServer implements AutoCloseable {
         int port = Setting.HTTP_PORT.in(config);
         try {
             try {
-                return new StatusServer(HttpServer.create(new InetSocketAddress(host, port), 0), host, states);
+                return new StatusServer(HttpServer.create(new InetSocketAddress(host, port), BACKLOG), host, states);
             } catch (BindException e) {
                 if (config.find(Setting.HTTP_PORT.key()).isPresent()) {
                     throw e;
                 }
                 // Nobody asked for this port, and a second job or a successor on this machine should still start.
                 StatusServer other =
-                        new StatusServer(HttpServer.create(new InetSocketAddress(host, 0), 0), host, states);
+                        new StatusServer(HttpServer.create(new InetSocketAddress(host, 0), BACKLOG), host, states);
                 LOG.warn("Port {} is taken, so this job uses another. Set http.port to choose one.", port);
                 return other;
             }
@@ -92,14 +102,38 @@ public final class StatusServer implements AutoCloseable {
                 + server.getAddress().getPort() + "/";
     }
 
-    /** Stops listening. The job runs on. */
+    /** Stops listening. The job runs on. If it has ended, a status page that is open first gets a moment to learn why. */
     @Override
     public void close() {
+        if (hasEnded() && System.currentTimeMillis() - pageAskedAt < PAGE_MILLIS) {
+            pageKnowsEnd
+                    .completeOnTimeout(false, PAGE_MILLIS, TimeUnit.MILLISECONDS)
+                    .join();
+        }
         server.stop(0);
         threads.shutdownNow();
     }
 
+    private boolean hasEnded() {
+        RunningJob served = job;
+        return served != null
+                && Set.of(Health.STOPPED, Health.FAILED)
+                        .contains(served.status().health());
+    }
+
     private void handle(HttpExchange exchange) throws IOException {
+        boolean fromPage = "page".equals(exchange.getRequestURI().getRawQuery());
+        boolean tellsEnd = fromPage && hasEnded();
+        if (fromPage) {
+            pageAskedAt = System.currentTimeMillis();
+        }
+        answer(exchange);
+        if (tellsEnd) {
+            pageKnowsEnd.complete(true);
+        }
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
             boolean head = exchange.getRequestMethod().equals("HEAD");
             Reply reply = head || exchange.getRequestMethod().equals("GET")

@@ -1,7 +1,5 @@
 package dev.freshet.jdbc;
 
-import dev.freshet.connector.RefusedRecordException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -14,6 +12,7 @@ import dev.freshet.UnavailableException;
 import dev.freshet.codec.Codec;
 import dev.freshet.connector.FencedException;
 import dev.freshet.connector.Marker;
+import dev.freshet.connector.RefusedRecordException;
 import dev.freshet.connector.Sink;
 import dev.freshet.connector.SinkContext;
 import dev.freshet.connector.SinkWriter;
@@ -141,7 +140,11 @@ class JdbcSinkTest {
         String advice = catchThrowable(this::open).getMessage();
         database.execute(advice.substring(advice.indexOf("create table")));
 
-        commit(open(), 1, orders(0, 1500), List.of(new Order(-1, "wrong"), new Order(1500, "zero \0"), new Order(1501, "fine")));
+        commit(
+                open(),
+                1,
+                orders(0, 1500),
+                List.of(new Order(-1, "wrong"), new Order(1500, "zero \0"), new Order(1501, "fine")));
         assertThat(count()).isEqualTo(1501);
         assertThat(database.query("select sink, batch_id, record, error like '%orders_id_check%' from rejects"))
                 .containsExactly("out 1 Order[id=-1, item=wrong] t", "out 1 Order[id=1500, item=zero \\0] f");
@@ -150,11 +153,13 @@ class JdbcSinkTest {
     @Test
     void aRehearsalIsRefusedLikeACommitAndStoresNothing() throws Exception {
         rehearse(open(), orders(0, 3));
-        assertThatThrownBy(() -> rehearse(open(), List.of(new Order(-1, "wrong")))).isInstanceOf(RefusedRecordException.class);
+        assertThatThrownBy(() -> rehearse(open(), List.of(new Order(-1, "wrong"))))
+                .isInstanceOf(RefusedRecordException.class);
         assertThat(count()).isZero();
     }
 
-    private static <C extends SinkWriter.Chunk> void rehearse(SinkWriter<Order, C> writer, List<Order> orders) throws Exception {
+    private static <C extends SinkWriter.Chunk> void rehearse(SinkWriter<Order, C> writer, List<Order> orders)
+            throws Exception {
         try (writer) {
             writer.rehearse(marker(1), List.of(writer.encoder().encode(orders.iterator(), null)));
         }

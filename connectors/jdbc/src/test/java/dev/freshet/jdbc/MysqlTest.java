@@ -239,7 +239,7 @@ class MysqlTest {
         SinkWriter<Integer, ?> writer = open();
         assertThatThrownBy(() -> commit(writer, 1, 1, id))
                 .isInstanceOf(FreshetException.class)
-.isNotInstanceOf(UnavailableException.class)
+                .isNotInstanceOf(UnavailableException.class)
                 .hasMessageContaining(cause);
         writer.close();
         assertThat(open().marker()).isEmpty();

@@ -40,6 +40,7 @@ public final class Decoded<T> implements Serializable {
         return new Decoded<>(null, requireNonNull(error, "error"), original);
     }
 
+    /** Whether the record could not be decoded, and so has an error in place of a value. */
     public boolean failed() {
         return error != null;
     }

@@ -129,6 +129,7 @@ public final class KafkaRecord<K, V> implements Serializable {
         return null;
     }
 
+    /** A copy with another key. */
     public <N> KafkaRecord<N, V> withKey(@Nullable N key) {
         return new KafkaRecord<>(topic, partition, offset, timestamp, key, value, headers, target);
     }

@@ -1,7 +1,5 @@
 package dev.freshet.kafka;
 
-import dev.freshet.kafka.internal.read.Start;
-
 import dev.freshet.Config;
 import dev.freshet.connector.Source;
 import dev.freshet.connector.SourceContext;
@@ -11,7 +9,7 @@ import dev.freshet.kafka.internal.client.ClientSettings;
 import dev.freshet.kafka.internal.client.KafkaErrors;
 import dev.freshet.kafka.internal.read.KafkaReader;
 import dev.freshet.kafka.internal.read.RecordDecoder;
-import dev.freshet.kafka.internal.read.StartPositions;
+import dev.freshet.kafka.internal.read.Start;
 import dev.freshet.kafka.internal.read.Subscription;
 import dev.freshet.rdd.Pair;
 import java.nio.ByteBuffer;

@@ -1,5 +1,7 @@
 package dev.freshet.kafka;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.fixtures.TestKafka;
 import dev.freshet.rdd.Pair;
 import dev.freshet.state.StateSpec;
@@ -16,7 +18,6 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One record that the job cannot get past is named, and can be passed. */
 final class BadRecordTest extends JobRig {
@@ -30,7 +31,10 @@ final class BadRecordTest extends JobRig {
         kafka.send(in, 1, List.of("bad", "7", "worse"));
         Job sums = streams -> lines(streams)
                 .mapToPair(line -> Pair.of(line.length(), line))
-                .mapWithState("parsed", StateSpec.batchTime(Long.class), (length, line, state) -> "" + Long.parseLong(line.orElseThrow()))
+                .mapWithState(
+                        "parsed",
+                        StateSpec.batchTime(Long.class),
+                        (length, line, state) -> "" + Long.parseLong(line.orElseThrow()))
                 .write("out", KafkaSink.topic(out).values(StringSerializer::new));
 
         passRecord(sums, "partition 1, at offset 300", "For input string: \"bad\"");
@@ -88,7 +92,8 @@ final class BadRecordTest extends JobRig {
     void aFailureThatNoRecordCausesBlamesNone() {
         kafka.send(in, "a");
         assertThat(failure(streams -> lines(streams)
-                        .transform(rdd -> rdd.union(rdd.context().parallelize(List.of("x"), 1).map(x -> "" + Long.parseLong(x))))
+                        .transform(rdd -> rdd.union(
+                                rdd.context().parallelize(List.of("x"), 1).map(x -> "" + Long.parseLong(x))))
                         .write("out", KafkaSink.topic(out).values(StringSerializer::new))))
                 .doesNotContain("recovery.skip.record");
     }
@@ -105,9 +110,13 @@ final class BadRecordTest extends JobRig {
         assertThat(output()).containsExactly("a", "b");
         List<ConsumerRecord<byte[], byte[]>> dead = kafka.read(letters);
         assertThat(dead).hasSize(2);
-        assertThat(TestKafka.text(dead.get(0).headers().lastHeader("freshet.truncated").value())).isEqualTo("2000000");
+        assertThat(TestKafka.text(
+                        dead.get(0).headers().lastHeader("freshet.truncated").value()))
+                .isEqualTo("2000000");
         assertThat(TestKafka.text(dead.get(1).value())).isEqualTo("unwritable");
-        assertThat(TestKafka.text(dead.get(1).headers().lastHeader("freshet.error").value())).contains("has no bytes");
+        assertThat(TestKafka.text(
+                        dead.get(1).headers().lastHeader("freshet.error").value()))
+                .contains("has no bytes");
     }
 
     private void passRecord(Job job, String place, String cause) {

@@ -1,5 +1,8 @@
 package dev.freshet.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.fixtures.TestKafka;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -8,8 +11,6 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Where a source starts, and how it is moved. */
 final class StartTest extends JobRig {
@@ -21,7 +22,9 @@ final class StartTest extends JobRig {
         settings.put("source.in.start", "group:" + name + "-old");
         assertThat(failure(relay())).contains("has no offsets in the topic " + in);
 
-        TestKafka.get(kafka.admin().alterConsumerGroupOffsets(name + "-old", Map.of(new TopicPartition(in, 0), new OffsetAndMetadata(2))).all());
+        TestKafka.get(kafka.admin()
+                .alterConsumerGroupOffsets(name + "-old", Map.of(new TopicPartition(in, 0), new OffsetAndMetadata(2)))
+                .all());
         catchUp(relay());
         assertThat(output()).containsExactlyInAnyOrder("c", "x");
     }

@@ -13,6 +13,7 @@ public final class Marker {
         this.batch = batch;
     }
 
+    /** The marker of a batch, in the checkpoint with this identity. */
     public static Marker of(String checkpoint, long batch) {
         return new Marker(checkpoint, batch);
     }

@@ -27,6 +27,7 @@ public final class Progress {
         return lag;
     }
 
+    /** Whether this is {@link #drained}. */
     public boolean isDrained() {
         return drained;
     }

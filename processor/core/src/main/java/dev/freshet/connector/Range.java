@@ -25,6 +25,7 @@ public final class Range implements Serializable {
         return new Range(partition, from, until, records);
     }
 
+    /** The name of the partition that was read. */
     public String partition() {
         return partition;
     }

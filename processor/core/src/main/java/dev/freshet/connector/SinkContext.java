@@ -1,12 +1,11 @@
 package dev.freshet.connector;
 
-import java.util.Map;
-
 import dev.freshet.Config;
 import dev.freshet.Internal;
 import dev.freshet.codec.Codec;
 import dev.freshet.metrics.Counter;
 import dev.freshet.metrics.Metrics;
+import java.util.Map;
 
 /** What a job tells a sink. */
 public final class SinkContext {
@@ -63,7 +62,10 @@ public final class SinkContext {
 
     /** Counts the records that the sink cannot write, and sends to the place that its setting {@code dead.letters} names. */
     public Counter deadLetters() {
-        return metrics.counter("freshet_dead_letters_total", "Records that a sink could not write, and sent to its dead letters.", Map.of("sink", name));
+        return metrics.counter(
+                "freshet_dead_letters_total",
+                "Records that a sink could not write, and sent to its dead letters.",
+                Map.of("sink", name));
     }
 
     @Internal

@@ -1,10 +1,9 @@
 package dev.freshet.connector;
 
-import java.util.Optional;
-
 import dev.freshet.rdd.TaskContext;
 import java.io.Serializable;
 import java.util.Iterator;
+import java.util.Optional;
 
 /**
  * What one batch reads from one partition of a source. It becomes one partition of the batch's RDD.

@@ -2,10 +2,11 @@ package dev.freshet.connector;
 
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
- * Plans the reading of a source, on the driver. Methods are called from one thread, except {@link #progress}.
+ * Plans the reading of a source, on the driver. Methods are called from one thread, except {@link #progress} and {@link #lag}.
  *
  * <p>A source has named partitions, each with a position: text that means something only to the source. The job keeps the
  * positions in its checkpoint, and passes them as a map by partition name.
@@ -57,6 +58,15 @@ public interface SourceReader<T> extends AutoCloseable {
 
     /** Every partition that is being read, and how far it is behind. Called from any thread; must not block. */
     Map<String, Progress> progress();
+
+    /**
+     * About how many records lie between the input's end and the positions last given to {@link #committed}. Empty while the end is
+     * unknown, as in an outage. By default it is the sum of what {@link #progress} says. Called from any thread; must not block.
+     */
+    default OptionalLong lag() {
+        return OptionalLong.of(
+                progress().values().stream().mapToLong(Progress::lag).sum());
+    }
 
     /** Every sink has committed the input up to these positions. Must not block. */
     default void committed(Map<String, String> positions) {}

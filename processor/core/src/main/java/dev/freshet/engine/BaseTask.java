@@ -3,12 +3,14 @@ package dev.freshet.engine;
 import dev.freshet.Internal;
 import dev.freshet.codec.Codec;
 import dev.freshet.function.Fn0;
+import dev.freshet.rdd.Stopwatch;
 import dev.freshet.rdd.TaskContext;
 import dev.freshet.storage.ExternalSorter;
 import dev.freshet.storage.Scratch;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a task that is the same on every engine. */
 @Internal
@@ -19,6 +21,7 @@ public abstract class BaseTask implements TaskContext, AutoCloseable {
     private final TaskResources resources;
     private final long memoryBudget;
     private final List<AutoCloseable> closeables = new ArrayList<>(0);
+    private @Nullable Stopwatch stopwatch;
 
     protected BaseTask(int partition, Codec codec, Scratch scratch, TaskResources resources, long memoryBudget) {
         this.partition = partition;
@@ -53,6 +56,15 @@ public abstract class BaseTask implements TaskContext, AutoCloseable {
         ExternalSorter<T> sorter = new ExternalSorter<>(order, codec, scratch, memoryBudget);
         closeAtEnd(sorter);
         return sorter;
+    }
+
+    @Override
+    public final Stopwatch stopwatch() {
+        if (stopwatch == null) {
+            stopwatch = new Stopwatch();
+            closeAtEnd(stopwatch);
+        }
+        return stopwatch;
     }
 
     @Override

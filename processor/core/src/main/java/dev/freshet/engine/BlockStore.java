@@ -145,7 +145,7 @@ final class BlockStore implements AutoCloseable {
     }
 
     synchronized Engine.CacheTotals totals() {
-        return new Engine.CacheTotals(memoryBytes + diskBytes, hits, misses, evictions);
+        return new Engine.CacheTotals(memoryBytes, diskBytes, hits, misses, evictions);
     }
 
     @Override

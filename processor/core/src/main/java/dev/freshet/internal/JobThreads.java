@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public final class JobThreads {
     private static final InheritableThreadLocal<@Nullable String> JOB = new InheritableThreadLocal<>();
 
+    /** Enough for the longest chain of operators. Memory is taken only for the part that is used. */
+    private static final long STACK_BYTES = 16 << 20;
+
     private JobThreads() {}
 
     /** Runs the work with this thread as one of the job's. */
@@ -23,7 +26,7 @@ public final class JobThreads {
     /** A thread that is not yet started. */
     public static Thread daemon(String role, Runnable work) {
         String job = JOB.get();
-        Thread thread = new Thread(work, "freshet-" + role + (job == null ? "" : "@" + job));
+        Thread thread = new Thread(null, work, "freshet-" + role + (job == null ? "" : "@" + job), STACK_BYTES);
         thread.setDaemon(true);
         return thread;
     }

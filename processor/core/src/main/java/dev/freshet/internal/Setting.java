@@ -22,10 +22,12 @@ public final class Setting<T> {
     public static final Setting<String> CHECKPOINT_JOURNAL = choice("checkpoint.journal", "results", "input");
     public static final Setting<Duration> PURGE_INTERVAL = duration("checkpoint.purge.interval", Duration.ofDays(1));
     public static final Setting<Boolean> STANDBY = flag("standby");
-    public static final Setting<Duration> STANDBY_TIMEOUT = atLeast("standby.timeout", Duration.ofSeconds(5), Duration.ofMillis(100));
+    public static final Setting<Duration> STANDBY_TIMEOUT =
+            atLeast("standby.timeout", Duration.ofSeconds(5), Duration.ofMillis(100));
     public static final Setting<Duration> STANDBY_RETENTION = duration("standby.retention", Duration.ofMinutes(1));
     public static final Setting<String> SAVE_DIR = text("save.dir", "");
-    public static final Setting<Duration> SAVE_INTERVAL = atLeast("save.interval", Duration.ofHours(6), Duration.ofMillis(100));
+    public static final Setting<Duration> SAVE_INTERVAL =
+            atLeast("save.interval", Duration.ofHours(6), Duration.ofMillis(100));
     public static final Setting<Integer> SAVE_KEEP = number("save.keep", 8, 1, 10_000);
     public static final Setting<Duration> BATCH_INTERVAL = duration("batch.interval", Duration.ofMillis(100));
     public static final Setting<Long> BATCH_MAX_BYTES =
@@ -45,12 +47,12 @@ public final class Setting<T> {
     public static final Setting<Duration> WATERMARK_IDLE_TIMEOUT =
             duration("watermark.idle.timeout", Duration.ofSeconds(30));
     public static final Setting<Duration> WATERMARK_MAX_FUTURE = duration("watermark.max.future", Duration.ofHours(1));
-    public static final Setting<Boolean> WATERMARK_FOLLOW_CLOCK =
-            flag("watermark.follow.clock");
+    public static final Setting<Boolean> WATERMARK_FOLLOW_CLOCK = flag("watermark.follow.clock");
     public static final Setting<Duration> SHUTDOWN_TIMEOUT = duration("shutdown.timeout", Duration.ofSeconds(20));
     public static final Setting<Duration> STALL_TIMEOUT = duration("health.stall.timeout", Duration.ofMinutes(10));
     public static final Setting<String> HTTP_HOST = text("http.host", "127.0.0.1");
     public static final Setting<Integer> HTTP_PORT = number("http.port", 9464, 0, 65_535);
+    public static final Setting<Duration> HTTP_LINGER = duration("http.linger", Duration.ZERO);
     public static final Setting<List<String>> HTTP_STATE = new Setting<>(
             "http.state",
             (config, key) -> Stream.of(config.getString(key, "").split(",", -1))

@@ -11,12 +11,34 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Counter implements Serializable {
     private final transient io.prometheus.client.Counter.@Nullable Child child;
+    private transient long zero;
 
     @Internal
     public Counter(io.prometheus.client.Counter.Child child) {
         this.child = child;
     }
 
+    /**
+     * One that no metric shows.
+     */
+    @Internal
+    public static Counter unregistered() {
+        return new Counter(new io.prometheus.client.Counter.Child());
+    }
+
+    /** The count so far, where the counter was made. */
+    @Internal
+    public long value() {
+        return child == null ? 0 : (long) child.get() - zero;
+    }
+
+    /** Makes {@link #value} count from now. */
+    @Internal
+    public void reset() {
+        zero += value();
+    }
+
+    /** Adds one. */
     public void increment() {
         add(1);
     }

@@ -31,7 +31,7 @@ public interface Engine extends AutoCloseable {
     }
 
     /** The cache's bytes in memory and on disk now, and its events since the start. */
-    record CacheTotals(long bytes, long hits, long misses, long evictions) {}
+    record CacheTotals(long memoryBytes, long diskBytes, long hits, long misses, long evictions) {}
 
     /** Applies the function to each of these partitions, and returns the results in that order. */
     <T, R> List<R> runJob(Rdd<T> rdd, List<Integer> partitions, Fn2<TaskContext, Iterator<T>, R> function);

@@ -126,6 +126,7 @@ public final class FreshetContext implements AutoCloseable {
         callSite.set(text);
     }
 
+    /** Undoes {@link #setCallSite} for this thread. */
     public void clearCallSite() {
         callSite.remove();
     }
@@ -207,23 +208,8 @@ public final class FreshetContext implements AutoCloseable {
     }
 
     @Internal
-    public long cachedBytes() {
-        return engine.cacheTotals().bytes();
-    }
-
-    @Internal
-    public long cacheHits() {
-        return engine.cacheTotals().hits();
-    }
-
-    @Internal
-    public long cacheMisses() {
-        return engine.cacheTotals().misses();
-    }
-
-    @Internal
-    public long cacheEvictions() {
-        return engine.cacheTotals().evictions();
+    public Engine.CacheTotals cacheTotals() {
+        return engine.cacheTotals();
     }
 
     @Internal

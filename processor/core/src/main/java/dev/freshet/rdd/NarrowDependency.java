@@ -6,6 +6,7 @@ import java.util.List;
 public abstract non-sealed class NarrowDependency<T> extends Dependency<T> {
     private final Rdd<T> rdd;
 
+    /** A dependency on this parent. */
     protected NarrowDependency(Rdd<T> rdd) {
         this.rdd = rdd;
     }

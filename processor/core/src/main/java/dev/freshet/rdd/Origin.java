@@ -1,10 +1,10 @@
 package dev.freshet.rdd;
 
-import dev.freshet.internal.Causes;
-
 import dev.freshet.FreshetException;
 import dev.freshet.Internal;
 import dev.freshet.function.Fn2;
+import dev.freshet.internal.Causes;
+import dev.freshet.metrics.Counter;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.Objects;
@@ -18,9 +18,28 @@ public final class Origin implements Serializable {
     private final String callSite;
     private final @Nullable RddOperationScope scope;
 
+    /** In a batch that is profiled, it gets the time of the operator's work. */
+    final @Nullable Counter nanos;
+
     Origin(String callSite, @Nullable RddOperationScope scope) {
+        this(callSite, scope, null);
+    }
+
+    private Origin(String callSite, @Nullable RddOperationScope scope, @Nullable Counter nanos) {
         this.callSite = callSite;
         this.scope = scope;
+        this.nanos = nanos;
+    }
+
+    public Origin timedBy(Counter counter) {
+        return new Origin(callSite, scope, counter);
+    }
+
+    /** Says that the rest of this task, apart from the RDDs that it reads, is this operator's work. */
+    public void takeTurn(TaskContext task) {
+        if (nanos != null) {
+            task.stopwatch().turnTo(task.stopwatch().open(nanos));
+        }
     }
 
     /** Walks the stack, which takes microseconds: call it once per operator, not per batch. */
@@ -47,7 +66,8 @@ public final class Origin implements Serializable {
             Thread.currentThread().interrupt();
         }
         return new Failure(
-                callSite + " failed: " + (cause instanceof FreshetException ? cause.getMessage() : cause) + more, cause);
+                callSite + " failed: " + (cause instanceof FreshetException ? cause.getMessage() : cause) + more,
+                cause);
     }
 
     /** Whether this comes from one of the job's functions. */

@@ -52,6 +52,7 @@ public abstract class PairRdd<K extends @Nullable Object, V extends @Nullable Ob
         return operator("keys", () -> map(Pair::key));
     }
 
+    /** The value of each pair. */
     public final Rdd<V> values() {
         return operator("values", () -> map(Pair::value));
     }
@@ -65,6 +66,7 @@ public abstract class PairRdd<K extends @Nullable Object, V extends @Nullable Ob
                         pairs, pair -> Pair.<K, U>of(pair.key(), function.call(pair.value())), call.origin())));
     }
 
+    /** Gives each result of the function the key of its value. It keeps the partitioner. */
     public final <U> PairRdd<K, U> flatMapValues(Fn<? super V, ? extends Iterator<? extends U>> function) {
         return adopt(this.<Pair<K, U>>narrow(
                 "flatMapValues",

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * with equal partitioners are joined without a shuffle.
  */
 public abstract class Partitioner implements Serializable {
+    /** For a partitioner of your own. */
     protected Partitioner() {}
 
     /**

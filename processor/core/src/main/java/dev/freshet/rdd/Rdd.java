@@ -4,6 +4,7 @@ import dev.freshet.Internal;
 import dev.freshet.function.Fn;
 import dev.freshet.function.Fn2;
 import dev.freshet.function.VoidFn;
+import dev.freshet.metrics.Counter;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
@@ -48,6 +49,7 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
     private volatile boolean cut;
     private boolean retained;
     private volatile boolean retainedForBatch;
+    private volatile @Nullable Counter produced;
 
     /** An RDD with these parents, or with none for a source. It cannot be made inside a task. */
     protected Rdd(FreshetContext context, List<? extends Dependency<?>> dependencies) {
@@ -530,7 +532,10 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
         if (!cut) {
             // If another thread cuts the lineage meanwhile, compute may have taken the checkpoint for its parent.
             try {
-                Iterator<T> computed = compute(partition, task);
+                Counter nanos = origin.nanos;
+                Iterator<T> computed = nanos == null
+                        ? compute(partition, task)
+                        : new MeteredIterator<>(() -> compute(partition, task), nanos, produced, task);
                 if (!cut) {
                     return computed;
                 }
@@ -545,6 +550,17 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
             throw Misuse.lost(Misuse.describe(this), partition.index());
         }
         return stored.iterator(partition.index(), task);
+    }
+
+    /** Has tasks count its records, if its operator is timed. Returns the counter that does, which an earlier call may have given. */
+    @Internal
+    public final synchronized Counter countInto(Counter counter) {
+        Counter earlier = produced;
+        if (earlier != null) {
+            return earlier;
+        }
+        produced = counter;
+        return counter;
     }
 
     /** Persists it so that no block is dropped until {@link #unpersist}: under pressure they go to disk. */

@@ -3,6 +3,7 @@ package dev.freshet.rdd;
 import dev.freshet.Internal;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What one RDD is and what is stored of it, as of the moment it was asked for. Ordered by id. */
 public final class RddInfo implements Comparable<RddInfo> {
@@ -24,6 +25,23 @@ public final class RddInfo implements Comparable<RddInfo> {
         origin = rdd.origin();
         usage = rdd.context().engine().usage(rdd);
         externalBlockStoreSize = rdd.checkpointBytes();
+    }
+
+    private RddInfo(RddInfo earlier, Engine.Usage usage) {
+        id = earlier.id;
+        name = earlier.name;
+        numPartitions = earlier.numPartitions;
+        storageLevel = earlier.storageLevel;
+        parentIds = earlier.parentIds;
+        origin = earlier.origin;
+        this.usage = usage;
+        externalBlockStoreSize = earlier.externalBlockStoreSize;
+    }
+
+    /** The same, with what a later look has found in the cache. Null stands for nothing. */
+    @Internal
+    public RddInfo cachedLike(@Nullable RddInfo later) {
+        return new RddInfo(this, later == null ? Engine.Usage.NONE : later.usage);
     }
 
     /** Looks at the RDD now, on the driver. It computes no partition. */

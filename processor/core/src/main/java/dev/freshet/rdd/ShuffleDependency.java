@@ -19,6 +19,7 @@ public final class ShuffleDependency<K, V, C> extends Dependency<Pair<K, V>> {
     private final long id = Rdd.nextId();
     private final Partitioner partitioner;
     private final @Nullable Aggregator<V, C> combiner;
+    private final @Nullable Origin origin = ThreadScope.current().origin();
     private boolean shared;
 
     ShuffleDependency(Rdd<Pair<K, V>> rdd, Partitioner partitioner, @Nullable Aggregator<V, C> combiner) {
@@ -44,6 +45,7 @@ public final class ShuffleDependency<K, V, C> extends Dependency<Pair<K, V>> {
         return id;
     }
 
+    /** What deals the keys to the partitions after the shuffle. */
     public Partitioner partitioner() {
         return partitioner;
     }
@@ -52,6 +54,9 @@ public final class ShuffleDependency<K, V, C> extends Dependency<Pair<K, V>> {
     @Internal
     @SuppressWarnings("unchecked") // With no combiner, C is V.
     public void write(Iterator<Pair<K, V>> input, TaskContext task, ObjIntConsumer<Pair<K, C>> output) {
+        if (origin != null) {
+            origin.takeTurn(task);
+        }
         Consumer<Pair<K, C>> route = pair -> output.accept(pair, partitioner.route(pair.key()));
         if (combiner != null) {
             combiner.combinePartly(input, task, route);

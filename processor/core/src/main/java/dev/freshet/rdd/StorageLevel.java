@@ -30,10 +30,12 @@ public final class StorageLevel implements Serializable {
         this.deserialized = deserialized;
     }
 
+    /** Whether partitions are kept on the heap. */
     public boolean useMemory() {
         return memory;
     }
 
+    /** Whether partitions may go to scratch files. */
     public boolean useDisk() {
         return disk;
     }

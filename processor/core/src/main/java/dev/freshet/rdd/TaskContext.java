@@ -34,6 +34,10 @@ public interface TaskContext {
     @Internal
     Codec codec();
 
+    /** Only for a batch that is profiled. */
+    @Internal
+    Stopwatch stopwatch();
+
     /** A sorter whose files go when the task ends. */
     @Internal
     <T> ExternalSorter<T> sorter(Comparator<? super T> order);

@@ -23,6 +23,7 @@ public sealed class DStream<T extends @Nullable Object> extends DStreamLike<T, R
         return rdd;
     }
 
+    /** The records for which the function is true. */
     public DStream<T> filter(Fn<? super T, Boolean> keep) {
         return new DStream<>(graph, narrow("filter", rdd -> rdd.filter(keep)));
     }

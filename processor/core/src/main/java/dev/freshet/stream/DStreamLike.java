@@ -62,29 +62,35 @@ public abstract sealed class DStreamLike<T extends @Nullable Object, R extends R
 
     abstract R typed(Rdd<T> rdd);
 
+    /** The result of the function for each record. */
     public <U extends @Nullable Object> DStream<U> map(Fn<? super T, ? extends U> function) {
         return new DStream<>(graph, narrow("map", rdd -> rdd.map(function)));
     }
 
+    /** All that the function gives for each record, in order. */
     public <U extends @Nullable Object> DStream<U> flatMap(Fn<? super T, ? extends Iterator<? extends U>> function) {
         return new DStream<>(graph, narrow("flatMap", rdd -> rdd.flatMap(function)));
     }
 
+    /** Like {@link #map}, for a stream with keys. */
     public <K extends @Nullable Object, V extends @Nullable Object> PairDStream<K, V> mapToPair(
             Fn<? super T, Pair<K, V>> function) {
         return new PairDStream<>(graph, narrow("mapToPair", rdd -> rdd.mapToPair(function)));
     }
 
+    /** Like {@link #flatMap}, for a stream with keys. */
     public <K extends @Nullable Object, V extends @Nullable Object> PairDStream<K, V> flatMapToPair(
             Fn<? super T, ? extends Iterator<Pair<K, V>>> function) {
         return new PairDStream<>(graph, narrow("flatMapToPair", rdd -> rdd.flatMapToPair(function)));
     }
 
+    /** Calls the function once for each partition of each batch, with its records. */
     public <U extends @Nullable Object> DStream<U> mapPartitions(
             Fn<Iterator<T>, ? extends Iterator<? extends U>> function) {
         return new DStream<>(graph, narrow("mapPartitions", rdd -> rdd.mapPartitions(function)));
     }
 
+    /** Like {@link #mapPartitions}, for a stream with keys. */
     public <K extends @Nullable Object, V extends @Nullable Object> PairDStream<K, V> mapPartitionsToPair(
             Fn<Iterator<T>, ? extends Iterator<Pair<K, V>>> function) {
         return new PairDStream<>(graph, narrow("mapPartitionsToPair", rdd -> rdd.mapPartitionsToPair(function)));

@@ -52,22 +52,27 @@ public final class PairDStream<K extends @Nullable Object, V extends @Nullable O
 
     // Each batch alone.
 
+    /** The pairs for which the function is true. */
     public PairDStream<K, V> filter(Fn<? super Pair<K, V>, Boolean> keep) {
         return new PairDStream<>(graph, narrow("filter", rdd -> rdd.filter(keep)));
     }
 
+    /** The key of each pair, with repeats. */
     public DStream<K> keys() {
         return new DStream<>(graph, narrow("keys", PairRdd::keys));
     }
 
+    /** The value of each pair. */
     public DStream<V> values() {
         return new DStream<>(graph, narrow("values", PairRdd::values));
     }
 
+    /** Replaces each value, and keeps its key. */
     public <U extends @Nullable Object> PairDStream<K, U> mapValues(Fn<? super V, ? extends U> function) {
         return new PairDStream<>(graph, narrow("mapValues", rdd -> rdd.<U>mapValues(function)));
     }
 
+    /** Gives each result of the function the key of its value. */
     public <U extends @Nullable Object> PairDStream<K, U> flatMapValues(
             Fn<? super V, ? extends Iterator<? extends U>> function) {
         return new PairDStream<>(graph, narrow("flatMapValues", rdd -> rdd.<U>flatMapValues(function)));

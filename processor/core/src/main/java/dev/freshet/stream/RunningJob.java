@@ -10,9 +10,10 @@ import dev.freshet.metrics.Metrics;
 import dev.freshet.rdd.RddInfo;
 import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.environment.SystemEnvironment;
+import dev.freshet.stream.internal.monitor.Health;
 import dev.freshet.stream.internal.monitor.JobStatus;
-import dev.freshet.stream.internal.tools.CheckpointTools;
 import dev.freshet.stream.internal.runtime.Driver;
+import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -158,15 +159,15 @@ public final class RunningJob implements AutoCloseable {
         }
     }
 
-    /** Whether the job has recovered and is running batches or is idle, or is a standby that has caught up. */
+    /** Whether the job has recovered and is running batches or is idle, or is a standby that has caught up. After an outage it is false until the job commits again, or finds that no input waits. */
     public boolean isReady() {
-        JobStatus.Phase phase = driver.lifecycle().phase();
- return phase == JobStatus.Phase.RUNNING || phase == JobStatus.Phase.STANDBY;
+        Health health = driver.health();
+        return health.isAtWork() || health == Health.STANDBY;
     }
 
     /** False if the job has failed, or one batch has taken longer than {@code health.stall.timeout}. An outage is neither. */
     public boolean isHealthy() {
-        return failure == null && !driver.isStalled();
+        return failure == null && driver.health().isLive();
     }
 
     /**
@@ -213,7 +214,9 @@ public final class RunningJob implements AutoCloseable {
             return;
         }
         // A recovery has nothing to save, and in an outage it could take long.
-        if (!hasEnded(isReady() ? driver.services().setting(Setting.SHUTDOWN_TIMEOUT) : Duration.ZERO)) {
+        JobStatus.Phase phase = driver.lifecycle().phase();
+        boolean mayFinish = phase == JobStatus.Phase.RUNNING || phase == JobStatus.Phase.STANDBY;
+        if (!hasEnded(mayFinish ? driver.services().setting(Setting.SHUTDOWN_TIMEOUT) : Duration.ZERO)) {
 
             abandoned = true;
             thread.interrupt();

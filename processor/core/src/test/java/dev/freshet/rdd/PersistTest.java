@@ -33,7 +33,8 @@ class PersistTest extends RddFixture {
         assertThat(RddInfo.fromRdd(rdd).numCachedPartitions()).isEqualTo(1);
         assertThat(List.of(computesAfterCounting(rdd), computesAfterCounting(rdd)))
                 .containsExactly(4, 4);
-        assertThat(List.of(context.cacheMisses(), context.cacheHits())).containsExactly(4L, 5L);
+        assertThat(List.of(context.cacheTotals().misses(), context.cacheTotals().hits()))
+                .containsExactly(4L, 5L);
     }
 
     @Test
@@ -88,7 +89,7 @@ class PersistTest extends RddFixture {
         rdds.get(3).count();
         Rdd<byte[]> victim = rdds.get(firstIsReadAgain ? 1 : 0);
         assertThat(rdds).filteredOn(rdd -> !RddInfo.fromRdd(rdd).isCached()).containsExactly(victim);
-        assertThat(context.cacheEvictions()).isEqualTo(1);
+        assertThat(context.cacheTotals().evictions()).isEqualTo(1);
         assertThat(victim.storageLevel()).isEqualTo(MEMORY_ONLY);
         assertThat(computesAfterCounting(victim)).isEqualTo(5);
     }
@@ -158,12 +159,12 @@ class PersistTest extends RddFixture {
             assertThat(scratchFiles()).hasSize(4).hasSameElementsAs(tableShuffle);
         }
         assertThat(computes).hasValue(4);
-        assertThat(context.cacheMisses())
+        assertThat(context.cacheTotals().misses())
                 .as("four of the table, two of its index")
                 .isEqualTo(6);
         table.unpersist(true);
         assertThat(scratchFiles()).isEmpty();
-        assertThat(context.cachedBytes()).isZero();
+        assertThat(context.cacheTotals().memoryBytes()).isZero();
     }
 
     @ParameterizedTest

@@ -57,7 +57,7 @@ class RandomPipelineTest extends RddFixture {
                         .isEqualTo(expected);
             }
         }
-        assertThat(context.cacheEvictions()).isPositive();
+        assertThat(context.cacheTotals().evictions()).isPositive();
         assertThat(scratchFiles()).isNotEmpty();
         assertThat(context.rddInfos().stream().mapToLong(RddInfo::memSize).sum())
                 .isLessThanOrEqualTo(100 << 10);

@@ -63,7 +63,7 @@ final class Disk {
         return new Store() {
             @Override
             public boolean create(String below, Content content) throws IOException {
- String name = root + below;
+                String name = root + below;
                 ByteArrayOutputStream bytes = new ByteArrayOutputStream();
                 content.writeTo(bytes);
                 if (full) {
@@ -81,7 +81,7 @@ final class Disk {
 
             @Override
             public InputStream read(String below) throws IOException {
- String name = root + below;
+                String name = root + below;
                 byte[] bytes = network.read(Network.Service.STORE, "read " + name, () -> files.get(name));
                 if (bytes == null) {
                     throw new NoSuchFileException(name);
@@ -97,10 +97,12 @@ final class Disk {
             /** Takes time, as real listings do: a file that comes or goes meanwhile may be in it or not. */
             @Override
             public List<String> list(String folder) {
- return listAll(root + folder).stream().map(name -> name.substring(root.length())).toList();
- }
+                return listAll(root + folder).stream()
+                        .map(name -> name.substring(root.length()))
+                        .toList();
+            }
 
- private List<String> listAll(String folder) {
+            private List<String> listAll(String folder) {
                 Supplier<List<String>> listing = () -> new ArrayList<>(
                         files.subMap(folder, folder + Character.MAX_VALUE).keySet());
                 List<String> first = network.read(Network.Service.STORE, "list " + folder, listing);
@@ -122,7 +124,7 @@ final class Disk {
 
             @Override
             public void delete(String below) {
- String name = root + below;
+                String name = root + below;
                 network.write(Network.Service.STORE, "delete " + name, () -> {
                     files.remove(name);
                     watcher.deleted(name);

@@ -1,9 +1,5 @@
 package dev.freshet.simulation;
 
-import dev.freshet.stream.Answer;
-import java.util.Optional;
-import java.util.stream.Stream;
-
 import dev.freshet.checkpoint.Checkpoint;
 import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.FileKind;
@@ -11,6 +7,7 @@ import dev.freshet.checkpoint.Frontier;
 import dev.freshet.checkpoint.JournalEntry;
 import dev.freshet.checkpoint.Plan;
 import dev.freshet.codec.Codec;
+import dev.freshet.stream.Answer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -19,9 +16,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Watches every durable step, and holds it against the protocol's promises. */
 final class Invariants {
@@ -130,7 +129,9 @@ final class Invariants {
 
     /** What came after the save counts as never having happened. */
     private void goBack(long saved, long newId) {
-        check(visible.isEmpty() || visible.lastKey() < newId, () -> "A restore goes on at batch " + newId + ", which has been used");
+        check(
+                visible.isEmpty() || visible.lastKey() < newId,
+                () -> "A restore goes on at batch " + newId + ", which has been used");
         shown.values().removeIf(planned -> planned.plan().batch() > saved);
         Stream.of(journal, visible, actions, world.trails.batches, world.rare.batches)
                 .forEach(byBatch -> byBatch.keySet().removeIf(batch -> batch > saved));
@@ -144,7 +145,9 @@ final class Invariants {
                 .filter(line -> line.startsWith(key + "="))
                 .map(line -> line.substring(key.length() + 1))
                 .reduce((earlier, later) -> later);
-        check(committed.equals(answer.value()), () -> "A standby answers " + answer + " for " + key + ", but the sink has " + committed);
+        check(
+                committed.equals(answer.value()),
+                () -> "A standby answers " + answer + " for " + key + ", but the sink has " + committed);
     }
 
     private long rateOf(Plan plan) throws IOException {

@@ -1,20 +1,19 @@
 package dev.freshet.simulation;
 
-import dev.freshet.stream.Answer;
-import dev.freshet.stream.internal.monitor.JobStatus;
-import java.util.concurrent.CompletableFuture;
-
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.UnavailableException;
 import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.Store;
 import dev.freshet.connector.FencedException;
+import dev.freshet.stream.Answer;
 import dev.freshet.stream.Job;
 import dev.freshet.stream.StreamContext;
 import dev.freshet.stream.internal.environment.Environment;
+import dev.freshet.stream.internal.monitor.JobStatus;
 import dev.freshet.stream.internal.runtime.Driver;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -50,7 +49,7 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
         this.scheduler = world.scheduler;
         this.name = name;
         this.config = config;
- this.disk = world.disk;
+        this.disk = world.disk;
         this.isFirstStart = !world.disk.names().contains("started");
     }
 
@@ -172,7 +171,8 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
     public void after(long millis, Runnable work) {
         scheduler.after(millis, () -> {
             if (!dead) {
-                CompletableFuture<?> unused = CompletableFuture.runAsync(work, executor()); // It swallows the process's death.
+                CompletableFuture<?> unused =
+                        CompletableFuture.runAsync(work, executor()); // It swallows the process's death.
             }
         });
     }
@@ -191,8 +191,8 @@ final class JobProcess implements Environment, Network, Disk.Watcher, Ledger.Wat
     @Override
     public void deleted(String file) {
         if (disk.equals(world.disk)) {
- world.invariants.deleted(file);
-}
+            world.invariants.deleted(file);
+        }
     }
 
     @Override

@@ -35,7 +35,11 @@ final class Restores {
     }
 
     void beginIfThereIsASave() {
-        Matcher newest = world.saves.names().descendingSet().stream().map(SAVED::matcher).filter(Matcher::matches).findFirst().orElse(null);
+        Matcher newest = world.saves.names().descendingSet().stream()
+                .map(SAVED::matcher)
+                .filter(Matcher::matches)
+                .findFirst()
+                .orElse(null);
         if (pending || newest == null || isAbandoned(Long.parseLong(newest.group(2)))) {
             return;
         }

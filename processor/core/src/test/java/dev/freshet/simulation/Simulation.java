@@ -1,7 +1,5 @@
 package dev.freshet.simulation;
 
-import java.util.Set;
-
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
@@ -17,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -108,7 +107,13 @@ final class Simulation {
         settings.put("checkpoint.purge.interval", pick("50ms", "1d", "1d"));
         if (!isPure && random.nextInt(3) == 0) {
             replicas = 2 + random.nextInt(2);
-            settings.putAll(Map.of("standby", "true", "standby.timeout", pick("300ms", "600ms"), "standby.retention", pick("0", "200ms", "1h")));
+            settings.putAll(Map.of(
+                    "standby",
+                    "true",
+                    "standby.timeout",
+                    pick("300ms", "600ms"),
+                    "standby.retention",
+                    pick("0", "200ms", "1h")));
         }
         saves = new Disk(random);
         hasSaves = random.nextInt(5) == 0;

@@ -64,7 +64,11 @@ class SimulationTest {
                             "stopped by a full disk",
                             "stopped by a refusal",
                             "recovery.resend",
-                            "recovery.skip.batch", "restores", "lost checkpoints", "takeovers with loaded state", "answers of standbys");
+                            "recovery.skip.batch",
+                            "restores",
+                            "lost checkpoints",
+                            "takeovers with loaded state",
+                            "answers of standbys");
             assertThat(totals.get("void batches")).isPositive();
         }
     }

@@ -89,7 +89,7 @@ class DueTest {
         String time = Long.toString(rig.now);
         rig.start(tens()).batch(time);
         assertThat(runFor(120_000)).containsExactly(time);
-        assertThat(rig.driver.status().batch()).isEqualTo(2);
+        assertThat(rig.driver.status().batch()).isEqualTo(2L);
     }
 
     /** Emits the start of each window of ten milliseconds. */

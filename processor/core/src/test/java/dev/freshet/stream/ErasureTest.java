@@ -1,10 +1,12 @@
 package dev.freshet.stream;
 
-import dev.freshet.state.Windows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.rdd.Pair;
 import dev.freshet.state.MapSpec;
 import dev.freshet.state.StateSpec;
+import dev.freshet.state.Windows;
 import dev.freshet.stream.internal.tools.CheckpointChanges;
 import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.io.IOException;
@@ -17,10 +19,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 final class ErasureTest {
     record Note(String text) {}
@@ -46,7 +44,10 @@ final class ErasureTest {
                     return user + " " + state.get();
                 })
                 .write("out", rig.out);
-        rig.start(notes).batch(IntStream.range(0, 200).mapToObj(i -> (i < 40 ? "alice" : "user" + i) + " note" + i).toArray(String[]::new));
+        rig.start(notes)
+                .batch(IntStream.range(0, 200)
+                        .mapToObj(i -> (i < 40 ? "alice" : "user" + i) + " note" + i)
+                        .toArray(String[]::new));
         rig.start(notes).batch("alice last", "bobby secret");
         rig.stop();
     }
@@ -61,9 +62,11 @@ final class ErasureTest {
         assertThat(allBytes()).contains("alice");
         assertThat(erase("alice")).contains("Erased");
         assertThat(allBytes()).doesNotContain("alice").contains("bobby");
-        assertThat(CheckpointTools.show(rig.checkpoint.toString(), rig.config())).contains("161 keys");
+        assertThat(CheckpointTools.show(rig.checkpoint.toString(), rig.config()))
+                .contains("161 keys");
         assertThat(erase("alice")).contains("No file");
-        assertThat(rig.start(notes).batch("alice again", "user99 again")).containsExactlyInAnyOrder("alice 1", "user99 2");
+        assertThat(rig.start(notes).batch("alice again", "user99 again"))
+                .containsExactlyInAnyOrder("alice 1", "user99 2");
     }
 
     @Test
@@ -71,7 +74,13 @@ final class ErasureTest {
         rig.settings.put("checkpoint.dir", rig.checkpoint.resolve("windows").toString());
         rig.start(streams -> rig.words(streams)
                         .withWatermark(word -> 1000L, Duration.ofDays(1))
-                        .windowedAggregate("hours", one -> 1000L, Windows.tumbling(Duration.ofHours(1)), () -> 0L, Long::sum, Long::sum)
+                        .windowedAggregate(
+                                "hours",
+                                one -> 1000L,
+                                Windows.tumbling(Duration.ofHours(1)),
+                                () -> 0L,
+                                Long::sum,
+                                Long::sum)
                         .write("out", rig.out))
                 .batch("carol", "david");
         rig.stop();

@@ -39,7 +39,9 @@ class FormatOneWatermarksTest extends RigTest {
                 Map.of(),
                 0,
                 Manifest.NO_LIMIT,
-                Map.of(), Map.of(), new Manifest.Past("", 0, List.of()));
+                Map.of(),
+                Map.of(),
+                new Manifest.Past("", 0, List.of()));
         return WatermarkMatching.rekey(STORED, manifest, graph);
     }
 

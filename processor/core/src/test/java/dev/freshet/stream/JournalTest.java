@@ -422,7 +422,11 @@ final class JournalTest extends RigTest {
     private List<String> dump() {
         List<String> rows = new ArrayList<>();
         CheckpointTools.dump(
-                rig.checkpoint.toString(), rig.config(), null, key -> true, row -> rows.add(row.get("key") + "=" + row.get("value")));
+                rig.checkpoint.toString(),
+                rig.config(),
+                null,
+                key -> true,
+                row -> rows.add(row.get("key") + "=" + row.get("value")));
         return rows;
     }
 }

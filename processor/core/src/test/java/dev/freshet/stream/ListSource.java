@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** A source of one partition, over a list that a test appends to. */
@@ -23,6 +24,9 @@ final class ListSource<T> implements Source<T> {
 
     /** Set while a test wants all that is there in one batch. */
     boolean ignoresLimits;
+
+    /** Records that are known of but do not come, as under a quota. */
+    long unfetched;
 
     /** The positions that a reader adds at its first start, and the partitions that it forgets. */
     Map<String, String> firstPositions = Map.of("0", "0");
@@ -78,6 +82,11 @@ final class ListSource<T> implements Source<T> {
             @Override
             public Map<String, Progress> progress() {
                 return Map.of("0", planned == log.size() ? Progress.drained() : Progress.behind(log.size() - planned));
+            }
+
+            @Override
+            public OptionalLong lag() {
+                return OptionalLong.of(log.size() - planned + unfetched);
             }
 
             @Override

@@ -1,6 +1,9 @@
 package dev.freshet.stream;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.freshet.stream.internal.tools.CheckpointChanges;
 import dev.freshet.stream.internal.tools.CheckpointTools;
 import java.io.IOException;
@@ -13,8 +16,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 final class SavesTest {
     @TempDir
@@ -29,7 +30,8 @@ final class SavesTest {
         save = directory.resolve("save").toString();
         rig.start(rig.counting()).batch("a", "b");
         rig.stop();
-        assertThat(CheckpointChanges.save(rig.checkpoint.toString(), save, rig.config())).contains("after batch 1");
+        assertThat(CheckpointChanges.save(rig.checkpoint.toString(), save, rig.config()))
+                .contains("after batch 1");
         assertThat(rig.start(rig.counting()).batch("a")).containsExactly("a=2");
     }
 
@@ -65,7 +67,8 @@ final class SavesTest {
     void aDamagedCheckpointIsRestored() throws IOException {
         rig.close();
         for (Path file : rig.files()) {
-            if (Set.of("manifest", "data", "journal").contains(file.getParent().getFileName().toString())) {
+            if (Set.of("manifest", "data", "journal")
+                    .contains(file.getParent().getFileName().toString())) {
                 Files.writeString(file, "damaged");
             }
         }
@@ -88,7 +91,11 @@ final class SavesTest {
     @Test
     void aDamagedSaveChangesNothing() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of(save))) {
-            Files.writeString(files.filter(file -> file.getParent().endsWith("data")).findFirst().orElseThrow(), "damaged");
+            Files.writeString(
+                    files.filter(file -> file.getParent().endsWith("data"))
+                            .findFirst()
+                            .orElseThrow(),
+                    "damaged");
         }
         consent();
         assertThatThrownBy(() -> rig.start(rig.counting())).hasMessageContainingAll("damaged", save);
@@ -98,9 +105,11 @@ final class SavesTest {
 
     @Test
     void aSaveOverwritesNothingAndCheckTriesIt() {
-        assertThatThrownBy(() -> CheckpointChanges.save(rig.checkpoint.toString(), save, rig.config())).hasMessageContaining("is not empty");
+        assertThatThrownBy(() -> CheckpointChanges.save(rig.checkpoint.toString(), save, rig.config()))
+                .hasMessageContaining("is not empty");
         rig.settings.put("recovery.restore", save);
-        assertThat(CheckpointTools.check(StreamContext.definitionOf(rig.counting()), rig.config())).contains("checks the save", "snapshot of batch 1 loads");
+        assertThat(CheckpointTools.check(StreamContext.definitionOf(rig.counting()), rig.config()))
+                .contains("checks the save", "snapshot of batch 1 loads");
     }
 
     @Test
@@ -121,7 +130,11 @@ final class SavesTest {
     void aSaveThatFailsIsCountedAndTheJobGoesOn() throws IOException {
         rig.settings.put("save.dir", Files.createFile(directory.resolve("file")).toString());
         rig.start(rig.counting()).driver.step();
-        assertThat(rig.driver.metrics().registry().getSampleValue("freshet_save_failures_total", new String[] {"job_name"}, new String[] {"Rig"})).isOne();
+        assertThat(rig.driver
+                        .metrics()
+                        .registry()
+                        .getSampleValue("freshet_save_failures_total", new String[] {"job_name"}, new String[] {"Rig"}))
+                .isOne();
         assertThat(rig.batch("a")).containsExactly("a=3");
     }
 

@@ -1,18 +1,18 @@
 package dev.freshet.stream;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.freshet.stream.internal.monitor.JobStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Two processes on one checkpoint, step by step. The simulation has the races. */
 final class StandbyTest {
@@ -108,7 +108,9 @@ final class StandbyTest {
         assertThat(owner.files()).anyMatch(file -> file.getParent().endsWith("journal"));
         pass(60_000);
         assertThat(owner.files()).noneMatch(file -> file.getParent().endsWith("journal"));
-        assertThat(owner.files()).filteredOn(file -> file.getParent().endsWith("beat")).hasSize(2);
+        assertThat(owner.files())
+                .filteredOn(file -> file.getParent().endsWith("beat"))
+                .hasSize(2);
     }
 
     @Test

@@ -64,6 +64,6 @@ class UnstorableRecordsTest extends RigTest {
         assertThat(rig.batch("go")).containsExactlyInAnyOrderElementsOf(expected);
         assertThat(seen).isEqualTo(expected);
         assertThat(computed).hasValue(count);
-        assertThat(rig.driver.services().context().cachedBytes()).isZero();
+        assertThat(rig.driver.services().context().cacheTotals().memoryBytes()).isZero();
     }
 }

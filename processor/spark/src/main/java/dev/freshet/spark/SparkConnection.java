@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
@@ -59,6 +60,10 @@ final class SparkConnection {
 
     private SparkConnection(SparkConf conf) {
         try {
+            // In a container the user often has no name, and Hadoop's login fails without one.
+            if (System.getProperty("user.name").equals("?") && !UserGroupInformation.isInitialized()) {
+                UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser("freshet"));
+            }
             spark = new SparkContext(conf);
         } catch (Exception failure) { // Scala declares none of its checked exceptions.
             throw new FreshetException(

@@ -121,11 +121,13 @@ public final class SparkEngine implements Engine {
 
     @Override
     public CacheTotals cacheTotals() {
-        long bytes = mirrors.persisted().stream()
-                .map(this::usage)
-                .mapToLong(usage -> usage.memoryBytes() + usage.diskBytes())
-                .sum();
-        return new CacheTotals(bytes, hits.get(), misses.get(), cluster.evictions());
+        List<Usage> all = mirrors.persisted().stream().map(this::usage).toList();
+        return new CacheTotals(
+                all.stream().mapToLong(Usage::memoryBytes).sum(),
+                all.stream().mapToLong(Usage::diskBytes).sum(),
+                hits.get(),
+                misses.get(),
+                cluster.evictions());
     }
 
     @Override

@@ -203,10 +203,10 @@ class SparkEngineTest {
                 .map(number -> new Point(COMPUTED.incrementAndGet(), Color.RED))
                 .cache();
         List<Point> first = cached.collect();
-        long hits = context.cacheHits();
+        long hits = context.cacheTotals().hits();
 
         assertThat(cached.coalesce(1).collect()).isEqualTo(first);
-        assertThat(context.cacheHits()).isEqualTo(hits + 2);
+        assertThat(context.cacheTotals().hits()).isEqualTo(hits + 2);
         RddInfo info = RddInfo.fromRdd(cached);
         assertThat(info.numCachedPartitions()).isEqualTo(2);
         assertThat(info.memSize()).isPositive();

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** Shows a demo: redrawn in place on a terminal, and otherwise as a line each second. */
@@ -50,7 +51,7 @@ final class DemoScreen {
                 Locale.ROOT,
                 "%nRead %,d records in %,d batches, with %,d snapshots. %s%n",
                 recordsIn(status),
-                status.batch(),
+                Objects.requireNonNullElse(status.batch(), 0L),
                 snapshots(status),
                 results.isEmpty() ? "There are no results." : "Top results:");
         table(results).forEach(System.out::println);
@@ -61,19 +62,14 @@ final class DemoScreen {
     }
 
     private static String progress(JobStatus status) {
-        List<JobStatus.Sample> history = status.history();
-        JobStatus.Sample last =
-                history.isEmpty() ? new JobStatus.Sample(0, 0, 0, 0, 0) : history.get(history.size() - 1);
+        JobStatus.Pace pace = status.pace();
         return String.format(
                 Locale.ROOT,
-                "%,d records | %,d/s | batch %,d in %.1f ms | %,d snapshots",
+                "%,d records | %,.0f/s | batch %,d in %.1f ms | %,d snapshots",
                 recordsIn(status),
-                last.records(),
-                status.batch(),
-                history.stream()
-                        .filter(sample -> sample.batches() > 0)
-                        .reduce(last, (earlier, later) -> later)
-                        .batchMillis(),
+                Objects.requireNonNullElse(pace.rate(), 0.0),
+                Objects.requireNonNullElse(status.batch(), 0L),
+                Objects.requireNonNullElse(pace.batchMillis(), 0.0),
                 snapshots(status));
     }
 

@@ -1,13 +1,10 @@
 package dev.freshet.status.internal;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -19,6 +16,8 @@ import dev.freshet.rdd.RddInfo;
 import dev.freshet.rdd.RddOperationScope;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A class of its own, so that Jackson is loaded only when someone asks for JSON. */
 public final class JsonText {
@@ -48,14 +47,19 @@ public final class JsonText {
     /** Finds the trees that a user means by this text: a string as it is, or anything else by its JSON. */
     public static Predicate<@Nullable Object> isSpelled(String text) {
         String spelling = tidied(text);
-        return tree -> tree instanceof String ? tree.equals(text) : tidied(of(tree)).equals(spelling);
+        return tree ->
+                tree instanceof String ? tree.equals(text) : tidied(of(tree)).equals(spelling);
     }
 
     /** Without spaces, and with fields in the order of their names. */
     private static String tidied(String json) {
         try {
             return MAPPER.writer(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-                    .writeValueAsString(MAPPER.readerFor(Object.class).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).readValue(json));
+                    .writeValueAsString(MAPPER.readerFor(Object.class)
+                            .with(
+                                    DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+                                    DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                            .readValue(json));
         } catch (JsonProcessingException notJson) {
             return "";
         }

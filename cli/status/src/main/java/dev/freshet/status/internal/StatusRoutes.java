@@ -33,7 +33,7 @@ public final class StatusRoutes {
             case "/api/rdds" -> job == null ? STARTING : Reply.json(200, job.rddInfos());
             case "/" -> resource("index.html", "text/html");
             case "/status.css" -> resource("status.css", "text/css");
-            case "/status.js", "/charts.js", "/lineage.js", "/lookup.js", "/dom.js" ->
+            case "/status.js", "/answers.js", "/tables.js", "/charts.js", "/lineage.js", "/lookup.js", "/dom.js" ->
                 resource(path.substring(1), "text/javascript");
             default ->
                 Reply.text(404, "Not found. Try /, /metrics, /healthz, /readyz, /api/status, /api/rdds or /api/state.");

@@ -1,12 +1,10 @@
 package dev.freshet.jdbc.internal;
 
-import dev.freshet.connector.RefusedRecordException;
-import org.jspecify.annotations.Nullable;
-
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.SettingsException;
 import dev.freshet.UnavailableException;
+import dev.freshet.connector.RefusedRecordException;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -18,6 +16,7 @@ import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code jdbc.*} settings, checked: how to connect, how long to wait and how to report a failure. */
 public final class Database {
@@ -44,7 +43,8 @@ public final class Database {
         }
         deadLetterTable = config.find("dead.letters").map(String::strip).orElse(null);
         if (deadLetterTable != null && !TABLE.matcher(deadLetterTable).matches()) {
-            throw new SettingsException("sink.NAME.dead.letters is '" + deadLetterTable + "', but must be a table's name such as rejects or ops.rejects.");
+            throw new SettingsException("sink.NAME.dead.letters is '" + deadLetterTable
+                    + "', but must be a table's name such as rejects or ops.rejects.");
         }
         long seconds =
                 config.getDuration("jdbc.timeout", Duration.ofSeconds(30)).toSeconds();
@@ -84,7 +84,8 @@ public final class Database {
         return markerTable;
     }
 
-    @Nullable String deadLetterTable() {
+    @Nullable
+    String deadLetterTable() {
         return deadLetterTable;
     }
 
@@ -131,7 +132,9 @@ public final class Database {
         String message = what + ": " + url.hideIn(String.valueOf(e.getMessage())) + codes(e) + ".";
         Throwable cause = url.isShownBy(e) ? null : e;
         if (!dialect.isCurable(e)) {
-            return dialect.isAboutRow(e) ? new RefusedRecordException(message + " " + wayOut, cause) : new FreshetException(message + " " + wayOut, cause);
+            return dialect.isAboutRow(e)
+                    ? new RefusedRecordException(message + " " + wayOut, cause)
+                    : new FreshetException(message + " " + wayOut, cause);
         }
         return new UnavailableException(
                 dialect.isTimeout(e) ? message + " If the database needs longer, raise jdbc.timeout." : message, cause);

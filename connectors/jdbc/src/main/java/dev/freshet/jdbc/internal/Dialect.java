@@ -1,12 +1,12 @@
 package dev.freshet.jdbc.internal;
 
-import java.sql.Savepoint;
-import java.sql.Connection;
 import dev.freshet.internal.Causes;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
 import java.sql.SQLTransientException;
+import java.sql.Savepoint;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -206,7 +206,8 @@ enum Dialect {
 
     /** A value that does not fit its column, or a constraint. MySQL reports a failed check under no state of its own. */
     final boolean isAboutRow(SQLException e) {
-        return hasState(e, List.of("22", "23")) || (hasState(e, List.of("HY000")) && Set.of(1366, 3819).contains(e.getErrorCode()));
+        return hasState(e, List.of("22", "23"))
+                || (hasState(e, List.of("HY000")) && Set.of(1366, 3819).contains(e.getErrorCode()));
     }
 
     /** Oracle and SQL Server have no such statement. */

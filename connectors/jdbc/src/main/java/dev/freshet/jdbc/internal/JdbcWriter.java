@@ -1,9 +1,5 @@
 package dev.freshet.jdbc.internal;
 
-import java.util.ArrayList;
-
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.FreshetException;
 import dev.freshet.codec.Codec;
 import dev.freshet.connector.Marker;
@@ -11,8 +7,8 @@ import dev.freshet.connector.SinkContext;
 import dev.freshet.connector.SinkWriter;
 import dev.freshet.metrics.Counter;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -28,7 +24,8 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(JdbcWriter.class);
-    private static final String WAY_OUT = "Nothing of the batch is stored. Change the table or the job's code, and start the job again.";
+    private static final String WAY_OUT =
+            "Nothing of the batch is stored. Change the table or the job's code, and start the job again.";
 
     private final Database database;
     private final Connection connection;
@@ -63,7 +60,7 @@ public final class JdbcWriter<T> implements SinkWriter<T, RecordChunk<T>> {
         try {
             writer.transaction("take over its marker", writer.markerRow.wayOut(), () -> {
                 writer.markerRow.claim();
- writer.rows.checkDeadLetters();
+                writer.rows.checkDeadLetters();
                 return true;
             });
             return writer;

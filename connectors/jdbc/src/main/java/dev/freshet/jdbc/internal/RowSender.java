@@ -1,25 +1,26 @@
 package dev.freshet.jdbc.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.FreshetException;
 import dev.freshet.UnavailableException;
 import dev.freshet.connector.RefusedRecordException;
 import dev.freshet.connector.SinkContext;
 import dev.freshet.internal.Causes;
 import dev.freshet.metrics.Counter;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import static java.util.Objects.requireNonNull;
-import java.sql.Connection;
 import java.sql.Savepoint;
+import java.util.List;
 
 /** Runs a sink's statements for one batch's records, in their order, within the writer's transaction. */
 final class RowSender<T> {
     static final int ROWS_PER_CALL = 1000;
     private static final int LONGEST_TEXT = 4000;
-    private static final String LETTER_COLUMNS = "(sink varchar(255), batch_id numeric(19), record varchar(4000), error varchar(4000))";
+    private static final String LETTER_COLUMNS =
+            "(sink varchar(255), batch_id numeric(19), record varchar(4000), error varchar(4000))";
 
     private final Database database;
     private final Connection connection;
@@ -39,10 +40,14 @@ final class RowSender<T> {
     void checkDeadLetters() {
         String table = database.deadLetterTable();
         if (table != null) {
-            try (PreparedStatement none = database.prepare(connection, "select sink, batch_id, record, error from " + table + " where 1 = 0")) {
+            try (PreparedStatement none = database.prepare(
+                    connection, "select sink, batch_id, record, error from " + table + " where 1 = 0")) {
                 none.execute();
             } catch (SQLException e) {
-                throw database.failure("Sink '" + name + "' cannot use its table of dead letters", e, "Make it: create table " + table + " " + LETTER_COLUMNS);
+                throw database.failure(
+                        "Sink '" + name + "' cannot use its table of dead letters",
+                        e,
+                        "Make it: create table " + table + " " + LETTER_COLUMNS);
             }
         }
     }
@@ -51,13 +56,14 @@ final class RowSender<T> {
         String deleteSql = statements.deleteSql();
         try (PreparedStatement row = database.prepare(connection, statements.sql());
                 PreparedStatement delete = deleteSql == null ? null : database.prepare(connection, deleteSql)) {
-                for (int from = 0, until; from < records.size(); from = until) {
-                    boolean deletes = statements.deletes(records.get(from));
-                    until = from + 1;
-                    while (until < Math.min(records.size(), from + ROWS_PER_CALL) && statements.deletes(records.get(until)) == deletes) {
-                        until++;
-                    }
-                    sendOrDivert(batch, deletes ? requireNonNull(delete) : row, records.subList(from, until));
+            for (int from = 0, until; from < records.size(); from = until) {
+                boolean deletes = statements.deletes(records.get(from));
+                until = from + 1;
+                while (until < Math.min(records.size(), from + ROWS_PER_CALL)
+                        && statements.deletes(records.get(until)) == deletes) {
+                    until++;
+                }
+                sendOrDivert(batch, deletes ? requireNonNull(delete) : row, records.subList(from, until));
             }
         }
     }
@@ -74,7 +80,9 @@ final class RowSender<T> {
             execute(statement, records);
             database.dialect().release(connection, before);
         } catch (SQLException | RefusedRecordException failure) {
-            FreshetException refusal = failure instanceof SQLException e ? database.failure("The row is refused", e, "") : (FreshetException) failure;
+            FreshetException refusal = failure instanceof SQLException e
+                    ? database.failure("The row is refused", e, "")
+                    : (FreshetException) failure;
             if (!(refusal instanceof RefusedRecordException) || Causes.include(failure, UnavailableException.class)) {
                 throw failure;
             }
@@ -82,7 +90,11 @@ final class RowSender<T> {
             connection.rollback(before);
             database.dialect().release(connection, before);
             if (records.size() == 1) {
-                writeLetter(table, batch, records.get(0), String.valueOf(refusal.getMessage()).strip());
+                writeLetter(
+                        table,
+                        batch,
+                        records.get(0),
+                        String.valueOf(refusal.getMessage()).strip());
             } else {
                 sendOrDivert(batch, statement, records.subList(0, records.size() / 2));
                 sendOrDivert(batch, statement, records.subList(records.size() / 2, records.size()));
@@ -107,7 +119,8 @@ final class RowSender<T> {
     }
 
     private void writeLetter(String table, long batch, T record, String error) throws SQLException {
-        try (PreparedStatement letter = database.prepare(connection, "insert into " + table + " (sink, batch_id, record, error) values (?, ?, ?, ?)")) {
+        try (PreparedStatement letter = database.prepare(
+                connection, "insert into " + table + " (sink, batch_id, record, error) values (?, ?, ?, ?)")) {
             letter.setString(1, name);
             letter.setLong(2, batch);
             letter.setString(3, storable(String.valueOf(record)));

@@ -1,8 +1,5 @@
 package dev.freshet.state.internal;
 
-import java.util.NavigableMap;
-import java.util.TreeMap;
-
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.checkpoint.DataFiles;
@@ -25,8 +22,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
@@ -309,14 +308,13 @@ public final class KeyedState<R> implements AutoCloseable {
         /** Whether all files are merged, so that no value is left that was removed or replaced. */
         private final boolean purges;
 
-
         private final long bytes = unsavedBytes;
         private final Totals size = totals;
         private final List<String> types = List.copyOf(keyTypes);
         private List<List<DataFile>> written = files;
 
         private Snapshot(long batch, int partitions, boolean purges) {
- this.purges = purges;
+            this.purges = purges;
             this.batch = batch;
             this.partitions = partitions;
             this.writesAll = filesAreOutdated || partitions != files.size();
@@ -343,7 +341,8 @@ public final class KeyedState<R> implements AutoCloseable {
         private void write(Rdd<Rows> changes, List<List<DataFile>> earlier) {
             written = context.runJob(
                     changes,
-                    new SnapshotWriter(data, state, batch, earlier, (size.keys() + size.elements()) / partitions, purges));
+                    new SnapshotWriter(
+                            data, state, batch, earlier, (size.keys() + size.elements()) / partitions, purges));
         }
 
         /** Cuts the lineage: the last batch covered now depends on the files alone, and all before it are released. */
@@ -367,7 +366,7 @@ public final class KeyedState<R> implements AutoCloseable {
                 if (covered.size() > 1 && covered.size() == history.size() && totals.changedBytes() > Delta.BYTES) {
                     catchUp();
                 }
-cutAfter(covered.size(), written);
+                cutAfter(covered.size(), written);
             }
             unsavedBytes -= bytes;
         }

@@ -25,7 +25,8 @@ import java.util.UUID;
  * @param rowsPerPartition about how many rows are live
  * @param mergesAll whether no earlier file may stay
  */
-record SnapshotWriter(DataFiles data, UUID state, long batch, List<List<DataFile>> earlier, long rowsPerPartition, boolean mergesAll)
+record SnapshotWriter(
+        DataFiles data, UUID state, long batch, List<List<DataFile>> earlier, long rowsPerPartition, boolean mergesAll)
         implements Fn2<TaskContext, Iterator<Rows>, List<DataFile>> {
     private static final int MAX_FILES = 20;
 

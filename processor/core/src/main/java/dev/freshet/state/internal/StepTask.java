@@ -1,7 +1,5 @@
 package dev.freshet.state.internal;
 
-import dev.freshet.internal.Causes;
-
 import dev.freshet.FreshetException;
 import dev.freshet.codec.Codec;
 import dev.freshet.rdd.TaskContext;
@@ -141,7 +139,11 @@ final class StepTask<K, V, S, R> {
             Exception cause = withWayOut(failure, cell);
             throw cell.hasInput() || cause instanceof FreshetException
                     ? step.origin().failure(cause)
-                    : step.origin().failure(cause, ". That was for the key " + cell.key() + ", with no input. Mend the code, or remove the key with freshet checkpoint erase.");
+                    : step.origin()
+                            .failure(
+                                    cause,
+                                    ". That was for the key " + cell.key()
+                                            + ", with no input. Mend the code, or remove the key with freshet checkpoint erase.");
         }
         cell.finish(logic.emitsChanges());
         nextTimer = Math.min(nextTimer, cell.exists() ? cell.timer() : Row.NEVER);

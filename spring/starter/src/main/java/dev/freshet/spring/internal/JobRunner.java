@@ -12,6 +12,7 @@ import io.prometheus.client.Collector.MetricFamilySamples;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -108,7 +109,14 @@ final class JobRunner implements FreshetJobs, SmartLifecycle, ApplicationListene
         jobs.forEach((name, job) -> {
             JobStatus status = job.status();
             phases.put(
-                    name, Map.of("phase", status.phase().name(), "batch", status.batch(), "problem", status.problem()));
+                    name,
+                    Map.of(
+                            "health",
+                            status.health().name(),
+                            "batch",
+                            Objects.<Object>requireNonNullElse(status.batch(), "unknown"),
+                            "problem",
+                            status.problem()));
         });
         return phases;
     }

@@ -41,6 +41,10 @@ final class GroupLag implements AutoCloseable {
         committed = new HashMap<>(positions);
     }
 
+    Map<String, String> positions() {
+        return committed;
+    }
+
     synchronized void publishIfDue() {
         long age = System.nanoTime() - publishedAt;
         if (age >= INTERVAL.toNanos()

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
@@ -150,6 +151,20 @@ public final class KafkaReader<T> implements SourceReader<T> {
         Map<String, Progress> progress = new HashMap<>();
         fetcher.buffers().forEach(buffer -> progress.put(buffer.partition.toString(), buffer.progress(upToDate)));
         return progress;
+    }
+
+    @Override
+    public OptionalLong lag() {
+        if (!fetcher.isUpToDate()) {
+            return OptionalLong.empty();
+        }
+        Map<String, String> committed = groupLag.positions();
+        long lag = 0;
+        for (PartitionBuffer buffer : fetcher.buffers()) {
+            lag += buffer.offsetsAfter(
+                    Objects.requireNonNullElse(Position.in(committed, buffer.partition), buffer.first));
+        }
+        return OptionalLong.of(lag);
     }
 
     @Override

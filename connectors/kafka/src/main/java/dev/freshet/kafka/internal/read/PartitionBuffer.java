@@ -94,6 +94,11 @@ final class PartitionBuffer {
         return Math.max(0, end - position.offset());
     }
 
+    /** Up to the partition's very end, so with what lies behind an open transaction. */
+    synchronized long offsetsAfter(Position from) {
+        return Math.max(0, Math.max(end, highWatermark == Long.MAX_VALUE ? 0 : highWatermark) - from.offset());
+    }
+
     synchronized long fetchedUntil() {
         return held.isEmpty() ? position.offset() : held.getLast().run.until().offset();
     }

@@ -1,13 +1,9 @@
 package dev.freshet.kafka.internal.read;
 
-import dev.freshet.connector.Slice;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-
 import dev.freshet.Config;
 import dev.freshet.connector.Decision;
 import dev.freshet.connector.Range;
+import dev.freshet.connector.Slice;
 import dev.freshet.connector.SourceContext;
 import dev.freshet.kafka.internal.client.KafkaErrors;
 import dev.freshet.kafka.internal.client.PathCounters;
@@ -17,6 +13,9 @@ import dev.freshet.rdd.TaskContext;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ import org.slf4j.LoggerFactory;
 /** What all slices of a source share, and take with them to the JVM that runs them. */
 final class SliceContext<T> implements Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(SliceContext.class);
- private static final Pattern OFFSET = Pattern.compile("@(\\d{1,18})-");
+    private static final Pattern OFFSET = Pattern.compile("@(\\d{1,18})-");
 
     private final String name;
     private final Config config;
@@ -50,7 +49,10 @@ final class SliceContext<T> implements Serializable {
         this.tombstones = context.skipped("tombstone");
         this.undecodable = context.skipped("undecodable");
         this.decided = context.skipped("decided");
-        this.suspectOffsets = OFFSET.matcher(config.getString("recovery.skip.record", "")).results().map(match -> Long.valueOf(match.group(1))).collect(Collectors.toSet());
+        this.suspectOffsets = OFFSET.matcher(config.getString("recovery.skip.record", ""))
+                .results()
+                .map(match -> Long.valueOf(match.group(1)))
+                .collect(Collectors.toSet());
         this.lost = context.skipped("lost");
         this.fetched = driver.fetched;
         this.driver = driver;
@@ -94,12 +96,18 @@ final class SliceContext<T> implements Serializable {
     Slice.Place placeOf(ConsumerRecord<?, ?> record) {
         return new Slice.Place(
                 "topic " + record.topic() + ", partition " + record.partition() + ", at offset " + record.offset(),
-                StartPositions.occasion(new TopicPartition(record.topic(), record.partition()), record.offset(), name + record.timestamp()));
+                StartPositions.occasion(
+                        new TopicPartition(record.topic(), record.partition()),
+                        record.offset(),
+                        name + record.timestamp()));
     }
 
     private void skipOrStop(ConsumerRecord<?, ?> record, String error) {
         if (!skips(record)) {
-            throw Decision.ask(errors.who() + " cannot decode the record in " + placeOf(record).description() + ": " + error, skipping(record));
+            throw Decision.ask(
+                    errors.who() + " cannot decode the record in "
+                            + placeOf(record).description() + ": " + error,
+                    skipping(record));
         }
         undecodable.increment();
     }
@@ -107,7 +115,10 @@ final class SliceContext<T> implements Serializable {
     private boolean skips(ConsumerRecord<?, ?> record) {
         boolean taken = skipping(record).isTaken();
         if (taken) {
-            LOG.warn("{} skips the record {}, as decided", errors.who(), placeOf(record).occasion());
+            LOG.warn(
+                    "{} skips the record {}, as decided",
+                    errors.who(),
+                    placeOf(record).occasion());
         }
         return taken;
     }

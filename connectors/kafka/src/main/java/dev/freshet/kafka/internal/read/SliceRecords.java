@@ -1,7 +1,5 @@
 package dev.freshet.kafka.internal.read;
 
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.connector.Range;
@@ -9,6 +7,7 @@ import dev.freshet.connector.Slice;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,7 @@
 package dev.freshet.kafka.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.SettingsException;
@@ -15,8 +17,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
-
-import static java.util.Objects.requireNonNull;
 
 /** The setting {@code start}: where the partitions begin that the checkpoint has no position for. */
 public sealed interface Start {
@@ -34,11 +34,14 @@ public sealed interface Start {
                 case "group:" -> new OfGroup(rest);
                 case "offsets:" -> Given.parse(rest);
                 // Negative timestamps have meanings of their own in Kafka's protocol.
-                default -> new Listed(OffsetSpec.forTimestamp(Math.max(0, Instant.parse(start).toEpochMilli())));
+                default ->
+                    new Listed(OffsetSpec.forTimestamp(
+                            Math.max(0, Instant.parse(start).toEpochMilli())));
             };
         } catch (DateTimeParseException | ArithmeticException e) {
-            throw new SettingsException("source.NAME.start is '" + start
-                    + "', but must be earliest, latest or an instant such as 2030-01-31T12:00:00Z, or else group:NAME or offsets:TOPIC-0=OFFSET,TOPIC-1=OFFSET.");
+            throw new SettingsException(
+                    "source.NAME.start is '" + start
+                            + "', but must be earliest, latest or an instant such as 2030-01-31T12:00:00Z, or else group:NAME or offsets:TOPIC-0=OFFSET,TOPIC-1=OFFSET.");
         }
     }
 
@@ -74,8 +77,13 @@ public sealed interface Start {
             Map<TopicPartition, Long> offsets = new HashMap<>();
             for (String item : items.split(",", -1)) {
                 Matcher parts = ITEM.matcher(item.strip());
-                if (!parts.matches() || offsets.put(new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))), Long.valueOf(parts.group(3))) != null) {
-                    throw new SettingsException("source.NAME.start has '" + item + "'. Give each partition once, as in offsets:orders-0=12,orders-1=40.");
+                if (!parts.matches()
+                        || offsets.put(
+                                        new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))),
+                                        Long.valueOf(parts.group(3)))
+                                != null) {
+                    throw new SettingsException("source.NAME.start has '" + item
+                            + "'. Give each partition once, as in offsets:orders-0=12,orders-1=40.");
                 }
             }
             return new Given(offsets);
@@ -87,22 +95,28 @@ public sealed interface Start {
             Set<String> topics = partitions.stream().map(TopicPartition::topic).collect(Collectors.toSet());
             wanted.keySet().removeIf(partition -> !topics.contains(partition.topic()));
             if (!wanted.keySet().equals(Set.copyOf(partitions))) {
-                throw new FreshetException(connection.errors().who() + " needs an offset in source.NAME.start for just these partitions: "
-                        + partitions.stream().map(TopicPartition::toString).sorted().collect(Collectors.joining(", ")) + ".");
+                throw new FreshetException(connection.errors().who()
+                        + " needs an offset in source.NAME.start for just these partitions: "
+                        + partitions.stream()
+                                .map(TopicPartition::toString)
+                                .sorted()
+                                .collect(Collectors.joining(", ")) + ".");
             }
             return requireHeld(connection, wanted);
         }
     }
 
-    private static Map<TopicPartition, Long> requireHeld(SourceConnection connection, Map<TopicPartition, Long> offsets) {
+    private static Map<TopicPartition, Long> requireHeld(
+            SourceConnection connection, Map<TopicPartition, Long> offsets) {
         Map<TopicPartition, Long> beginnings = connection.beginnings(offsets.keySet());
         Map<TopicPartition, Long> ends = connection.highWatermarks(offsets.keySet());
         offsets.forEach((partition, offset) -> {
             long first = requireNonNull(beginnings.get(partition));
             long end = requireNonNull(ends.get(partition));
             if (offset < first || offset > end) {
-                throw new FreshetException(connection.errors().who() + " is to start at offset " + offset + " of " + partition
-                        + ", which goes from " + first + " to " + end + ". Set source.NAME.start to offsets that are there, or to an instant.");
+                throw new FreshetException(connection.errors().who() + " is to start at offset " + offset + " of "
+                        + partition + ", which goes from " + first + " to " + end
+                        + ". Set source.NAME.start to offsets that are there, or to an instant.");
             }
         });
         return offsets;

@@ -3,21 +3,16 @@ package dev.freshet.kafka.internal.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.Config;
 import dev.freshet.FreshetException;
-import dev.freshet.SettingsException;
 import dev.freshet.connector.Decision;
 import dev.freshet.connector.LimitedRetryException;
 import dev.freshet.connector.SourceContext;
-import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,7 +20,6 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -329,7 +323,8 @@ public final class StartPositions {
         if (configured.isEmpty()) {
             return;
         }
-        Start.in(context.config()).find(connection, configured)
+        Start.in(context.config())
+                .find(connection, configured)
                 .forEach((partition, offset) ->
                         place(partition, at(partition, offset < 0 ? ends.getOrDefault(partition, 0L) : offset)));
     }

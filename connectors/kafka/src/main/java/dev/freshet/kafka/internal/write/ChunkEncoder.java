@@ -1,11 +1,9 @@
 package dev.freshet.kafka.internal.write;
 
-import dev.freshet.connector.RefusedRecordException;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Config;
-import dev.freshet.FreshetException;
+import dev.freshet.connector.RefusedRecordException;
 import dev.freshet.connector.SinkWriter;
 import dev.freshet.kafka.internal.client.KafkaErrors;
 import dev.freshet.kafka.internal.client.SerdePool;
@@ -13,12 +11,19 @@ import dev.freshet.metrics.Counter;
 import dev.freshet.rdd.TaskContext;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** The part of a Kafka sink that runs in tasks. */
-record ChunkEncoder<T>(String name, String topic, Config config, Counter encodedBytes, Counter letters, RecordPacker.Factory<T> packers)
+record ChunkEncoder<T>(
+        String name,
+        String topic,
+        Config config,
+        Counter encodedBytes,
+        Counter letters,
+        RecordPacker.Factory<T> packers)
         implements SinkWriter.Encoder<T, PackedRecords> {
     @Override
     public PackedRecords encode(Iterator<? extends T> elements, TaskContext task) {
@@ -36,7 +41,13 @@ record ChunkEncoder<T>(String name, String topic, Config config, Counter encoded
                     packer.pack(element, topic, headers, chunk);
                 } catch (RuntimeException e) {
                     KafkaErrors.throwUnlessAboutRecord(e);
-                    divert(element, headers, e, letterTopic.orElseThrow(() -> new RefusedRecordException("Sink '" + name + "' cannot encode a record: " + e, e)), chunk);
+                    divert(
+                            element,
+                            headers,
+                            e,
+                            letterTopic.orElseThrow(() ->
+                                    new RefusedRecordException("Sink '" + name + "' cannot encode a record: " + e, e)),
+                            chunk);
                 }
                 if (headers.toArray().length > 0) {
                     headers = new RecordHeaders();
@@ -57,7 +68,8 @@ record ChunkEncoder<T>(String name, String topic, Config config, Counter encoded
         if (failure instanceof PackedRecords.Oversized large) {
             packer.packRefused(name, large.key, large.value, headers, String.valueOf(large.getMessage()), to, chunk);
         } else {
-            packer.packRefused(name, null, String.valueOf(element).getBytes(UTF_8), headers, failure.toString(), to, chunk);
+            packer.packRefused(
+                    name, null, String.valueOf(element).getBytes(UTF_8), headers, failure.toString(), to, chunk);
         }
         letters.increment();
     }

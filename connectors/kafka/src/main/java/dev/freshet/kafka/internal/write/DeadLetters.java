@@ -1,7 +1,5 @@
 package dev.freshet.kafka.internal.write;
 
-import org.apache.kafka.common.header.internals.RecordHeaders;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Config;
@@ -11,6 +9,7 @@ import java.util.List;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a failed record as it was read, cut short if need be: one large record must not stop what is meant to go on. */
@@ -48,8 +47,22 @@ public final class DeadLetters {
     }
 
     /** Writes a record that a sink cannot write as it is. */
-    void packRefused(String sink, byte @Nullable [] key, byte @Nullable [] value, Headers own, String error, String topic, PackedRecords chunk) {
-        pack(key, value, List.of(own.toArray()), List.of(errorHeader(error), header("sink", sink)), topic, new RecordHeaders(), chunk);
+    void packRefused(
+            String sink,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            Headers own,
+            String error,
+            String topic,
+            PackedRecords chunk) {
+        pack(
+                key,
+                value,
+                List.of(own.toArray()),
+                List.of(errorHeader(error), header("sink", sink)),
+                topic,
+                new RecordHeaders(),
+                chunk);
     }
 
     /** A letter always is smaller, and the producer takes any record up to this size. */
@@ -61,7 +74,14 @@ public final class DeadLetters {
         return header("error", error.substring(0, Math.min(error.length(), MAX_ERROR_CHARS)));
     }
 
-    private void pack(byte @Nullable [] wholeKey, byte @Nullable [] wholeValue, List<Header> own, List<Header> added, String topic, Headers headers, PackedRecords chunk) {
+    private void pack(
+            byte @Nullable [] wholeKey,
+            byte @Nullable [] wholeValue,
+            List<Header> own,
+            List<Header> added,
+            String topic,
+            Headers headers,
+            PackedRecords chunk) {
         byte[] key = wholeKey;
         byte[] value = wholeValue;
         long room = maxBytes - RESERVE - size(added);

@@ -1,14 +1,11 @@
 package dev.freshet.kafka.internal.write;
 
-import dev.freshet.connector.RefusedRecordException;
-
-import org.apache.kafka.common.errors.InvalidTimestampException;
-import org.apache.kafka.common.InvalidRecordException;
 import dev.freshet.FreshetException;
 import dev.freshet.UnavailableException;
 import dev.freshet.connector.FencedException;
 import dev.freshet.connector.LimitedRetryException;
 import dev.freshet.connector.Marker;
+import dev.freshet.connector.RefusedRecordException;
 import dev.freshet.connector.SinkContext;
 import dev.freshet.connector.SinkWriter;
 import dev.freshet.internal.Causes;
@@ -40,9 +37,11 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -96,8 +95,8 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
         Clients clients = Clients.connect(context.config(), errors);
         MarkerSlot slot = new MarkerSlot(clients, context, topic, errors);
         try {
-            ChunkEncoder<T> encoder =
-                    new ChunkEncoder<>(context.name(), topic, context.config(), context.encodedBytes(), context.deadLetters(), packers);
+            ChunkEncoder<T> encoder = new ChunkEncoder<>(
+                    context.name(), topic, context.config(), context.encodedBytes(), context.deadLetters(), packers);
             return new KafkaWriter<>(context, encoder, errors, clients, slot);
         } catch (RuntimeException e) {
             slot.close();
@@ -288,7 +287,8 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
             return new FreshetException(errors.who() + " cannot send: " + failure, failure);
         }
         FreshetException explained = errors.explain(failure);
-        if (Causes.include(failure, InvalidRecordException.class) || Causes.include(failure, InvalidTimestampException.class)) {
+        if (Causes.include(failure, InvalidRecordException.class)
+                || Causes.include(failure, InvalidTimestampException.class)) {
             return new RefusedRecordException(String.valueOf(explained.getMessage()), failure);
         }
         if (Causes.include(failure, BufferExhaustedException.class) && throttleMillis.getAsDouble() > 0) {

@@ -30,7 +30,11 @@ public final class PackedRecords implements SinkWriter.Chunk {
         final byte @Nullable [] value;
 
         Oversized(int size, byte @Nullable [] key, byte @Nullable [] value) {
-            super("The record has about " + size + " bytes, which is more than kafka.max.request.size allows.", null, false, false);
+            super(
+                    "The record has about " + size + " bytes, which is more than kafka.max.request.size allows.",
+                    null,
+                    false,
+                    false);
             this.key = key;
             this.value = value;
         }
@@ -99,7 +103,11 @@ public final class PackedRecords implements SinkWriter.Chunk {
             Headers headers) {
         Header[] all = headers.toArray();
         int size = 1 + size(key) + size(value);
-        if (all.length == 0 && partition == NONE && timestamp == NONE && size <= largest && topic.equals(topics.get(0))) {
+        if (all.length == 0
+                && partition == NONE
+                && timestamp == NONE
+                && size <= largest
+                && topic.equals(topics.get(0))) {
             records++;
             reserve(size).put(PLAIN);
             put(key);

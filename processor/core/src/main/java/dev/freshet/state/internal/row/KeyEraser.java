@@ -70,7 +70,10 @@ public final class KeyEraser {
         }
     }
 
-    private <R> R read(Manifest.DataFile file, BiConsumer<@Nullable Object, Row> erased, BiFunction<Iterator<Rows>, RowFiles, R> reader) {
+    private <R> R read(
+            Manifest.DataFile file,
+            BiConsumer<@Nullable Object, Row> erased,
+            BiFunction<Iterator<Rows>, RowFiles, R> reader) {
         try (InputStream in = data.open(FileKind.STATE, file.name())) {
             RowFiles disk = new RowFiles(data, RowCodec.plain(), run -> without(run, erased), opened -> {});
             return reader.apply(disk.readRuns(in, file), disk);

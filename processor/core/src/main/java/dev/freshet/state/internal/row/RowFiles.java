@@ -1,9 +1,5 @@
 package dev.freshet.state.internal.row;
 
-import java.util.stream.Stream;
-
-import dev.freshet.checkpoint.Manifest.DataFile;
-
 import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.DataFiles;
 import dev.freshet.checkpoint.FileKind;
@@ -18,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +90,9 @@ public final class RowFiles {
 
     /** Leaves out those that the intake has emptied. */
     Iterator<Rows> readRuns(InputStream in, Manifest.DataFile file) {
-        return Iterators.concat(new Runs(in, file), run -> Stream.of(run.rows()).filter(rows -> rows.count() > 0).iterator());
+        return Iterators.concat(
+                new Runs(in, file),
+                run -> Stream.of(run.rows()).filter(rows -> rows.count() > 0).iterator());
     }
 
     public Iterator<Run> readChanges(List<JournalPart> parts) {

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** What one operator's calls have come to. Tasks carry these, on any engine. */
-record CallCounters(
+public record CallCounters(
         Counter started,
         Counter returned,
         Counter answered,

@@ -38,6 +38,14 @@ public final class CallsNode<T extends @Nullable Object, U extends @Nullable Obj
                 limits, CallCounters.register(services.metrics(), limits.operator()), function, success, failure);
     }
 
+    public String name() {
+        return work.limits().operator();
+    }
+
+    public CallCounters counters() {
+        return work.counters();
+    }
+
     @Override
     public @Nullable Rdd<A> compute(Batch batch) {
         Rdd<T> records = batch.rddOf(input);

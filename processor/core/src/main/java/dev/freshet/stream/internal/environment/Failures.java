@@ -11,7 +11,17 @@ import org.slf4j.LoggerFactory;
 /** Sorts and words what goes wrong in a job. */
 public final class Failures {
 
+    public static final String OUT_OF_MEMORY =
+            "The job ran out of memory. Nothing is lost. If its state is large, set state.store=rocksdb. If a record "
+                    + "makes much output, lower batch.max.records. Otherwise give it a larger heap, as with JAVA_OPTS=-Xmx2g.";
+
     private Failures() {}
+
+    /** For a lack of threads, direct memory or metaspace, a larger heap is the wrong advice. */
+    public static boolean isOfHeap(OutOfMemoryError error) {
+        String what = String.valueOf(error.getMessage());
+        return !what.contains("native thread") && !what.contains("irect buffer") && !what.contains("Metaspace");
+    }
 
     /** Calls a connector. An exception that does not explain itself gets the connector's name. */
     public static <R> R naming(String kind, String name, Fn0<R> call) {
@@ -33,10 +43,14 @@ public final class Failures {
 
     /** The failure as the one type that a job's caller sees. */
     public static FreshetException explained(Throwable failure) {
-        if (Causes.include(failure, OutOfMemoryError.class)) {
+        if (Causes.find(failure, OutOfMemoryError.class)
+                .filter(Failures::isOfHeap)
+                .isPresent()) {
+            return new FreshetException(OUT_OF_MEMORY, failure);
+        }
+        if (Causes.include(failure, StackOverflowError.class)) {
             return new FreshetException(
-                    "The job ran out of memory. Nothing is lost. If its state is large, set state.store=rocksdb. If a record "
-                            + "makes much output, lower batch.max.records. Otherwise give it a larger heap, as with JAVA_OPTS=-Xmx2g.",
+                    "The job ran out of stack. Look for a function that calls itself without end, or for a transform that chains thousands of RDDs.",
                     failure);
         }
         if (failure instanceof FreshetException explained) {

@@ -1,8 +1,7 @@
 package dev.freshet.stream.internal.environment;
 
-import java.util.concurrent.CompletableFuture;
-
 import dev.freshet.internal.JobThreads;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -46,7 +45,8 @@ public final class SystemEnvironment implements Environment, AutoCloseable {
 
     @Override
     public void after(long millis, Runnable work) {
-        CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, threads).execute(work);
+        CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, threads)
+                .execute(work);
     }
 
     public void sleep(long millis) throws InterruptedException {

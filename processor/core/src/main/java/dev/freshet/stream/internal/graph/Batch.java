@@ -7,6 +7,7 @@ import dev.freshet.checkpoint.Frontier;
 import dev.freshet.checkpoint.Plan;
 import dev.freshet.connector.Slice;
 import dev.freshet.internal.Setting;
+import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.PairRdd;
 import dev.freshet.rdd.Rdd;
@@ -32,6 +33,7 @@ public final class Batch implements AutoCloseable {
     private final Map<String, List<Slice<?>>> slices;
     private final boolean journalsState;
     private final long mark;
+    private @Nullable Meters meters;
     private final Map<Node<?>, Made> made = new LinkedHashMap<>();
     private final List<Rdd<?>> kept = new ArrayList<>();
 
@@ -48,6 +50,16 @@ public final class Batch implements AutoCloseable {
         this.slices = slices;
         this.journalsState = journalsState;
         this.mark = services.context().mark();
+    }
+
+    /** Comes before any RDD is made. Null leaves the batch unprofiled. */
+    public void profileWith(@Nullable Meters next) {
+        meters = next;
+    }
+
+    /** The origin that an operator's work has in this batch. */
+    public Origin timed(Origin operator) {
+        return meters == null ? operator : meters.timed(operator);
     }
 
     public long id() {
@@ -94,9 +106,12 @@ public final class Batch implements AutoCloseable {
     private Made make(Node<?> node) {
         Made found = made.get(node);
         if (found == null) {
-            found = services.context().withOrigin(node.origin, () -> {
+            found = services.context().withOrigin(timed(node.origin), () -> {
                 Rdd<?> rdd = node.compute(this);
                 if (rdd != null) {
+                    if (meters != null) {
+                        meters.count(node, rdd);
+                    }
                     services.environment().inspect(rdd);
                 }
                 return new Made(rdd, rdd != null && node.consumers > 1 ? keep(rdd) : rdd);

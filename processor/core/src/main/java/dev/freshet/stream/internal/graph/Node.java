@@ -20,6 +20,11 @@ public abstract class Node<T extends @Nullable Object> {
     public final Origin origin;
     public final List<Node<?>> parents;
 
+    /** Each operator of a chain takes some of a thread's stack. */
+    private static final int LONGEST_CHAIN = 2000;
+
+    private final int depth;
+
     /** The nodes and outputs that read this one. With several, a batch's RDD is kept so that it is computed once. */
     int consumers;
 
@@ -30,6 +35,12 @@ public abstract class Node<T extends @Nullable Object> {
         this.services = services;
         this.origin = origin;
         this.parents = parents;
+        this.depth = 1 + parents.stream().mapToInt(parent -> parent.depth).max().orElse(0);
+        if (depth > LONGEST_CHAIN) {
+            throw origin.misuse(
+                    "makes a chain of more than " + LONGEST_CHAIN
+                            + " operators. Apply several functions in one map. To unite very many streams, unite them in pairs, and then those pairs.");
+        }
         this.slide = parents.isEmpty() ? EACH_BATCH : parents.get(0).slide();
         if (parents.stream().anyMatch(parent -> parent.slide() != slide)) {
             throw origin.misuse(

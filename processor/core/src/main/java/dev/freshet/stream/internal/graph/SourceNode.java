@@ -1,13 +1,11 @@
 package dev.freshet.stream.internal.graph;
 
-import dev.freshet.connector.Decision;
-import java.util.concurrent.ConcurrentHashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
 import dev.freshet.checkpoint.Frontier;
 import dev.freshet.checkpoint.Plan;
+import dev.freshet.connector.Decision;
 import dev.freshet.connector.PlanContext;
 import dev.freshet.connector.Progress;
 import dev.freshet.connector.Range;
@@ -22,7 +20,9 @@ import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.environment.JobServices;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A named source, and its reader while the job runs. */
@@ -104,6 +104,19 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
         return open == null ? lastProgress : open.progress();
     }
 
+    /** For any thread. Empty while it is unknown. */
+    public OptionalLong uncommitted() {
+        SourceReader<T> open = reader;
+        return open == null ? OptionalLong.empty() : open.lag();
+    }
+
+    /** For any thread. Whether an open reader cannot find where its input ends. */
+    public boolean isUnanswered() {
+        SourceReader<T> open = reader;
+        return open != null && open.lag().isEmpty();
+    }
+
+    /** The records that wait to be read, as last known. */
     public long lag() {
         return progress().values().stream().mapToLong(Progress::lag).sum();
     }
@@ -115,13 +128,21 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
 
     /** The records that tasks in this JVM are working on. For any thread. */
     public List<Slice.Place> placesUnderWay() {
-        return underWay.values().stream().flatMap(records -> records.place().stream()).toList();
+        return underWay.values().stream()
+                .flatMap(records -> records.place().stream())
+                .toList();
     }
 
     /** Words a problem with one record, and offers to pass over that record. */
     public String blame(String problem, Slice.Place place) {
-        Decision skip = Decision.of(config(), "skip.record", place.occasion(), "Skips this one record. No state and no sink gets anything of it.");
-        return String.valueOf(Decision.ask(problem + " the record of source '" + name + "' in " + place.description() + ".", skip).getMessage());
+        Decision skip = Decision.of(
+                config(),
+                "skip.record",
+                place.occasion(),
+                "Skips this one record. No state and no sink gets anything of it.");
+        return String.valueOf(
+                Decision.ask(problem + " the record of source '" + name + "' in " + place.description() + ".", skip)
+                        .getMessage());
     }
 
     public void close() {
@@ -138,7 +159,8 @@ public final class SourceNode<T extends @Nullable Object> extends ReportingNode<
     @SuppressWarnings("unchecked") // A batch's slices of this source came from its reader.
     public ReportingRdd<T, Range> compute(Batch batch) {
         underWay.clear();
-        SourceRdd<T> rdd = new SourceRdd<>(services.context(), origin, (List<Slice<T>>) (List<?>) batch.slicesOf(this), underWay);
+        SourceRdd<T> rdd =
+                new SourceRdd<>(services.context(), origin, (List<Slice<T>>) (List<?>) batch.slicesOf(this), underWay);
         rdd.setName(name);
         return rdd;
     }

@@ -1,8 +1,5 @@
 package dev.freshet.stream.internal.graph;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import dev.freshet.connector.Range;
 import dev.freshet.connector.Slice;
 import dev.freshet.rdd.FreshetContext;
@@ -10,8 +7,10 @@ import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.Partition;
 import dev.freshet.rdd.ReportingRdd;
 import dev.freshet.rdd.TaskContext;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +24,11 @@ final class SourceRdd<T extends @Nullable Object> extends ReportingRdd<T, Range>
     /** The records that tasks are in the middle of, by partition. A copy in another JVM has none. */
     private final transient @Nullable Map<Integer, Slice.Records<?>> underWay;
 
-
     SourceRdd(FreshetContext context, Origin origin, List<Slice<T>> slices, Map<Integer, Slice.Records<?>> underWay) {
         super(context, List.of());
         this.origin = origin;
         this.slices = slices;
- this.underWay = underWay;
+        this.underWay = underWay;
     }
 
     @Override

@@ -1,13 +1,14 @@
 package dev.freshet.stream.internal.monitor;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.checkpoint.Frontier;
 import dev.freshet.checkpoint.Manifest;
 import dev.freshet.checkpoint.Plan;
+import dev.freshet.internal.Setting;
 import dev.freshet.metrics.Metrics;
 import dev.freshet.rdd.Lineage;
 import dev.freshet.rdd.RddInfo;
+import dev.freshet.stream.internal.call.CallCounters;
+import dev.freshet.stream.internal.call.CallsNode;
 import dev.freshet.stream.internal.environment.JobServices;
 import dev.freshet.stream.internal.graph.Batch;
 import dev.freshet.stream.internal.graph.Graph;
@@ -15,66 +16,53 @@ import dev.freshet.stream.internal.graph.SourceNode;
 import dev.freshet.stream.internal.graph.StateNode;
 import dev.freshet.stream.internal.graph.WatermarkNode;
 import dev.freshet.stream.internal.graph.Watermarks;
+import dev.freshet.stream.internal.table.TableNode;
 import io.prometheus.client.Histogram;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a job tells its operators: metrics, the status page's figures, and a line in the log now and then. It only observes. */
+/** Hears what a job does, and keeps the figures for its status page and its metrics. It only observes. */
 public final class JobMetrics {
-    /** A batch waits while the one before it commits. */
-    public enum Step {
-        COMPUTE,
-        WAIT,
-        JOURNAL,
-        COMMIT
-    }
-
-    /** The clock of one batch. */
-    public final class Timing {
-        private final long began = System.nanoTime();
-        private long lapped = began;
-
-        public void lap(Step step) {
-            long now = System.nanoTime();
-            requireNonNull(steps.get(step)).observe((now - lapped) / 1e9);
-            lapped = now;
-        }
-    }
-
     private static final Logger LOG = LoggerFactory.getLogger(JobMetrics.class);
     private static final long SUMMARY_MILLIS = 60_000;
     private static final long BACKLOG_SUMMARY_MILLIS = 10_000;
     private static final long LINEAGE_MILLIS = 1000;
 
-    private final Graph graph;
+    final Graph graph;
+    final JobLifecycle lifecycle;
+    final Profiler profiler;
+    final AtomicLong batches = new AtomicLong();
+    final AtomicLong recoveries = new AtomicLong();
+    volatile long batchTime;
+    volatile long lastProgress;
+    volatile JobStatus.@Nullable Snapshot snapshot;
+    volatile int lineageDepth;
+
     private final JobServices services;
     private final List<SourceNode<?>> sources;
     private final long startedAt;
     private final Map<String, AtomicLong> recordsIn = new HashMap<>();
     private final Map<String, AtomicLong> recordsOut = new HashMap<>();
-    private final AtomicLong batches = new AtomicLong();
-    private final AtomicLong recoveries = new AtomicLong();
-    private final Map<Step, Histogram.Child> steps = new EnumMap<>(Step.class);
+    private final Map<BatchTiming.Step, Histogram.Child> steps = new EnumMap<>(BatchTiming.Step.class);
     private final Histogram.Child batchSeconds;
     private final Histogram.Child snapshotSeconds;
-    private final ThroughputHistory history = new ThroughputHistory();
-
-    private volatile long batch;
-    private volatile long batchTime;
-    private volatile long lastProgress;
+    private final PaceHistory history;
+    private volatile @Nullable Long batch;
+    private volatile boolean hasState;
     private volatile Map<String, Long> watermarks = Map.of();
-    private volatile JobStatus.@Nullable Snapshot snapshot;
     private volatile List<RddInfo> lineage = List.of();
-    private volatile int lineageDepth;
+
     /** When a standby last had all that it could have. Null in an owner. */
     private volatile @Nullable Long followedAt;
 
@@ -82,10 +70,13 @@ public final class JobMetrics {
     private long summaryAt;
     private long unsummarized;
 
-    public JobMetrics(Graph graph, Supplier<JobStatus.Phase> phase) {
+    public JobMetrics(Graph graph, JobLifecycle lifecycle) {
         this.graph = graph;
+        this.lifecycle = lifecycle;
         this.services = graph.services();
         this.sources = graph.sources();
+        this.profiler = new Profiler(graph);
+        this.history = new PaceHistory(services.setting(Setting.BATCH_INTERVAL).toMillis(), this::lag);
         this.startedAt = services.now();
         this.lastProgress = startedAt;
         this.summaryAt = startedAt;
@@ -94,7 +85,7 @@ public final class JobMetrics {
                 "freshet_batch_duration_seconds", "Time from a batch's plan to its last commit.", Map.of());
         this.snapshotSeconds =
                 metrics.timer("freshet_snapshot_duration_seconds", "Time to write a snapshot.", Map.of());
-        for (Step step : Step.values()) {
+        for (BatchTiming.Step step : BatchTiming.Step.values()) {
             steps.put(
                     step,
                     metrics.timer(
@@ -102,118 +93,11 @@ public final class JobMetrics {
                             "Time in each step of a batch.",
                             Map.of("step", step.name().toLowerCase(Locale.ROOT))));
         }
-        registerJob(metrics, phase);
-        registerOperators(metrics);
+        new JobGauges(this).register();
     }
 
-    private void registerJob(Metrics metrics, Supplier<JobStatus.Phase> phase) {
-        Map<String, String> none = Map.of();
-        metrics.counter("freshet_batches_total", "Batches committed.", none, batches::get);
-        metrics.counter(
-                "freshet_recoveries_total", "Recoveries, the one at the start included.", none, recoveries::get);
-        metrics.gauge(
-                "freshet_ready",
-                "1 while the job runs batches or is idle, 0 while it recovers or waits.",
-                none,
-                () -> phase.get() == JobStatus.Phase.RUNNING ? 1 : 0);
-        metrics.gauge("freshet_standby", "1 while the process is a standby.", none, () -> followedAt == null ? 0 : 1);
-        metrics.gauge(
-                "freshet_standby_delay_seconds",
-                "How long ago a standby last had every batch that it knew to be finished. 0 in the owner.",
-                none,
-                () -> following().map(JobStatus.Following::delayMillis).orElse(0L) / 1e3);
-        metrics.gauge(
-                "freshet_last_progress_timestamp_seconds",
-                "When the job last committed a batch or found nothing to do.",
-                none,
-                () -> lastProgress / 1e3);
-        metrics.gauge(
-                "freshet_clock_ahead_seconds",
-                "How far the job's time is ahead of the system clock, or if negative behind it.",
-                none,
-                () -> (Math.max(batchTime, services.now())
-                                - services.environment().systemTime())
-                        / 1e3);
-        metrics.gauge(
-                "freshet_lineage_depth", "The longest chain of RDDs in a recent batch.", none, () -> lineageDepth);
-        metrics.gauge(
-                "freshet_snapshot_age_seconds",
-                "Time since the last snapshot, or 0 if it covers every batch.",
-                none,
-                this::snapshotAge);
-        metrics.gauge(
-                "freshet_snapshot_bytes",
-                "The size of the last snapshot's state files.",
-                none,
-                () -> Optional.ofNullable(snapshot)
-                        .map(JobStatus.Snapshot::bytes)
-                        .orElse(0L));
-        metrics.gauge("freshet_cached_bytes", "Memory taken by persisted RDDs.", none, services.context()::cachedBytes);
-        metrics.counter(
-                "freshet_cache_hits_total",
-                "Reads of a persisted partition that found it.",
-                none,
-                services.context()::cacheHits);
-        metrics.counter(
-                "freshet_cache_misses_total",
-                "Reads of a persisted partition that computed it.",
-                none,
-                services.context()::cacheMisses);
-        metrics.counter(
-                "freshet_cache_evictions_total",
-                "Persisted partitions that were pushed out of memory.",
-                none,
-                services.context()::cacheEvictions);
-    }
-
-    private void registerOperators(Metrics metrics) {
-        metrics.gauge(
-                "freshet_state_heap_ratio",
-                "The share of the heap that state takes. Near 0.5, set state.store=rocksdb.",
-                Map.of(),
-                () -> graph.states().stream()
-                        .mapToDouble(state -> state.totals().heapShare())
-                        .max()
-                        .orElse(0));
-        for (SourceNode<?> source : sources) {
-            Map<String, String> labels = Map.of("source", source.name);
-            metrics.counter(
-                    "freshet_records_in_total",
-                    "Records read by committed batches.",
-                    labels,
-                    recordsIn.computeIfAbsent(source.name, name -> new AtomicLong())::get);
-            metrics.gauge("freshet_source_lag_records", "Records that wait to be read.", labels, source::lag);
-            if (graph.nodes().stream()
-                    .anyMatch(node -> node instanceof WatermarkNode<?> timed && timed.key.equals(source.name))) {
-                metrics.gauge(
-                        "freshet_watermark_timestamp_seconds",
-                        "The watermark of the last batch.",
-                        labels,
-                        () -> Optional.ofNullable(watermarkOf(source))
-                                .map(time -> time / 1e3)
-                                .orElse(Double.NaN));
-            }
-        }
-        for (StateNode<?, ?, ?, ?> state : graph.states()) {
-            Map<String, String> labels = Map.of("operator", state.identity.name());
-            metrics.gauge(
-                    "freshet_state_keys",
-                    "Keys that have state.",
-                    labels,
-                    () -> state.totals().keys());
-            metrics.gauge(
-                    "freshet_state_bytes",
-                    "An estimate of the memory that state takes as objects.",
-                    labels,
-                    () -> state.totals().bytes());
-        }
-        for (Graph.Write<?> write : graph.writes()) {
-            metrics.counter(
-                    "freshet_records_out_total",
-                    "Records committed.",
-                    Map.of("sink", write.name()),
-                    recordsOut(write.name())::get);
-        }
+    AtomicLong recordsIn(String source) {
+        return recordsIn.computeIfAbsent(source, name -> new AtomicLong());
     }
 
     public AtomicLong recordsOut(String sink) {
@@ -225,34 +109,60 @@ public final class JobMetrics {
         batch = frontier.batch();
         batchTime = frontier.context().time();
         watermarks = frontier.context().watermarks();
-        idle();
+        hasState = true;
+        lastProgress = services.now();
+        history.idle(lastProgress);
+    }
+
+    /** The sizes of the states are unknown until they are loaded again. */
+    public void stateDropped() {
+        hasState = false;
     }
 
     public void setStandby(boolean isStandby) {
         followedAt = isStandby ? Long.valueOf(services.now()) : null;
         snapshot = null;
+        watermarks = Map.of();
+        lineage = List.of();
+        history.forget();
+        profiler.forget();
         sources.forEach(SourceNode::forgetProgress);
     }
 
     /** A standby has applied this batch, and if it has caught up, no later one was known to be finished. */
     public void followed(long applied, boolean caughtUp) {
         batch = applied;
+        hasState = true;
         if (caughtUp && followedAt != null) {
             followedAt = services.now();
-            idle();
+            lastProgress = services.now();
         }
     }
 
-    private Optional<JobStatus.Following> following() {
+    Optional<JobStatus.Following> following() {
         return Optional.ofNullable(followedAt).map(at -> new JobStatus.Following(services.now() - at));
+    }
+
+    /** The driver has ended a step, which it does at least once a second unless it is held up. */
+    public void stepped() {
+        lifecycle.stalls().stepped();
+        history.sample(services.now());
     }
 
     public void idle() {
         lastProgress = services.now();
+        history.idle(lastProgress);
+        lifecycle.idle();
     }
 
-    public void computed(Batch computed, Timing timing) {
-        timing.lap(Step.COMPUTE);
+    public BatchTiming planned(boolean hasInput, boolean isBacklog) {
+        history.planned(isBacklog);
+        return new BatchTiming(steps, profiler.startIfDue(hasInput));
+    }
+
+    public void computed(Batch computed, BatchTiming timing) {
+        timing.lap(BatchTiming.Step.COMPUTE);
+        timing.profile.ifPresent(Profiler.Run::computed);
         long now = services.now();
         if (now >= nextLineage) {
             nextLineage = now + LINEAGE_MILLIS;
@@ -266,26 +176,36 @@ public final class JobMetrics {
     }
 
     /** Called by one thread at a time. */
-    public void committed(Plan plan, Timing timing) {
+    public void committed(Plan plan, BatchTiming timing) {
         long now = services.now();
-        double seconds = (timing.lapped - timing.began) / 1e9;
         plan.ranges()
-                .forEach((source, ranges) -> requireNonNull(recordsIn.get(source))
+                .forEach((source, ranges) -> recordsIn(source)
                         .addAndGet(
                                 ranges.stream().mapToLong(Plan.Range::records).sum()));
-        batchSeconds.observe(seconds);
-        history.addBatch(now, plan.records(), seconds * 1e3, this::lag);
+        batchSeconds.observe(timing.millis() / 1e3);
+        history.committed(now, plan.records(), timing.millis());
+        timing.profile.ifPresent(
+                run -> run.committed(plan.batch(), timing.nanosIn(BatchTiming.Step.COMPUTE), timing.journalNanos));
         watermarks = plan.context().watermarks();
         lastProgress = now;
         batch = plan.batch();
         batchTime = plan.context().time();
         batches.incrementAndGet();
+        lifecycle.committed();
+        summarize(plan, now);
+    }
+
+    private void summarize(Plan plan, long now) {
         unsummarized += plan.records();
         long since = now - summaryAt;
-        if (since >= SUMMARY_MILLIS || (since >= BACKLOG_SUMMARY_MILLIS && lag() > unsummarized)) {
-            LOG.info("Batch {}: {} records/s, {} records behind", plan.batch(), unsummarized * 1000 / since, lag());
-            summaryAt = now;
-            unsummarized = 0;
+        if (since >= BACKLOG_SUMMARY_MILLIS) {
+            long unread = sources.stream().mapToLong(SourceNode::lag).sum();
+            if (since >= SUMMARY_MILLIS || unread > unsummarized) {
+                LOG.info(
+                        "Batch {}: {} records/s, {} records behind", plan.batch(), unsummarized * 1000 / since, unread);
+                summaryAt = now;
+                unsummarized = 0;
+            }
         }
     }
 
@@ -299,31 +219,33 @@ public final class JobMetrics {
                 manifest.frontier().batch(), services.now(), bytes, nanos / 1e6, last == null ? 1 : last.count() + 1);
     }
 
-    public JobStatus status(String jobName, JobStatus.Phase phase, String problem) {
+    public JobStatus status(JobStatus.Upkeep upkeep) {
         long now = services.now();
+        JobLifecycle.Condition condition = lifecycle.condition();
+        history.sample(now);
         return new JobStatus(
-                jobName,
-                phase,
-                problem,
+                lifecycle.name(),
+                lifecycle.phase(),
+                condition.health(),
+                condition.problem(),
                 startedAt,
                 now,
                 batch,
                 recoveries.get(),
                 lastProgress,
+                history.pace(now, condition.health()),
                 sources.stream()
                         .map(source -> new JobStatus.Source(
                                 source.name,
                                 source.progress().size(),
-                                requireNonNull(recordsIn.get(source.name)).get(),
-                                source.lag(),
+                                recordsIn(source.name).get(),
+                                lagOf(source),
                                 watermarkOf(source)))
                         .toList(),
-                graph.states().stream()
-                        .map(state -> new JobStatus.State(
-                                state.identity.name(),
-                                state.identity.kind(),
-                                state.totals().keys(),
-                                state.totals().bytes()))
+                graph.states().stream().map(this::describe).toList(),
+                graph.nodes().stream()
+                        .flatMap(node ->
+                                node instanceof CallsNode<?, ?, ?> calls ? Stream.of(describe(calls)) : Stream.empty())
                         .toList(),
                 graph.writes().stream()
                         .map(write -> new JobStatus.Sink(
@@ -332,21 +254,86 @@ public final class JobMetrics {
                                 recordsOut(write.name()).get()))
                         .toList(),
                 snapshot,
- following().orElse(null),
-                history.until(now, this::lag),
-                lineage);
+                following().orElse(null),
+                upkeep,
+                history.samples(),
+                profiler.last(),
+                lineage());
     }
 
-    private @Nullable Long watermarkOf(SourceNode<?> source) {
-        return watermarks.get(Watermarks.keyOf(source.name));
+    JobStatus.Pace pace() {
+        return history.pace(services.now(), lifecycle.condition().health());
     }
 
-    private double snapshotAge() {
+    /** That of a recent batch, with what is cached of it now. */
+    private List<RddInfo> lineage() {
+        Map<Long, RddInfo> cached = new HashMap<>();
+        services.context().rddInfos().forEach(info -> cached.put(info.id(), info));
+        return lineage.stream()
+                .map(info -> info.cachedLike(cached.get(info.id())))
+                .toList();
+    }
+
+    JobStatus.State describe(StateNode<?, ?, ?, ?> state) {
+        boolean known = hasState;
+        return new JobStatus.State(
+                state.identity.name(),
+                state.identity.kind(),
+                state instanceof TableNode,
+                known ? Long.valueOf(state.totals().keys()) : null,
+                known ? Long.valueOf(state.totals().bytes()) : null);
+    }
+
+    private static JobStatus.Call describe(CallsNode<?, ?, ?> calls) {
+        CallCounters counters = calls.counters();
+        long returned = counters.returned().value();
+        return new JobStatus.Call(
+                calls.name(),
+                counters.answered().value(),
+                counters.threw().value() + counters.timedOut().value(),
+                counters.gaveUp().value(),
+                Math.max(0, counters.started().value() - returned),
+                returned == 0 ? null : Double.valueOf(counters.micros().value() / 1e3 / returned));
+    }
+
+    /** A source that is united with others before the watermark has theirs. */
+    Optional<String> watermarkKeyOf(SourceNode<?> source) {
+        return graph.nodes().stream()
+                .flatMap(node -> node instanceof WatermarkNode<?> timed
+                                && timed.partitionedLike().contains(source)
+                        ? Stream.of(timed.key)
+                        : Stream.empty())
+                .min(Comparator.comparing(key -> !key.equals(source.name)))
+                .map(Watermarks::keyOf);
+    }
+
+    @Nullable
+    Long watermarkOf(SourceNode<?> source) {
+        return watermarkKeyOf(source).map(watermarks::get).orElse(null);
+    }
+
+    double snapshotAge() {
         JobStatus.Snapshot last = snapshot;
-        return last == null || last.batch() >= batch ? 0 : (services.now() - last.at()) / 1e3;
+        Long newest = batch;
+        return last == null || newest == null || last.batch() >= newest ? 0 : (services.now() - last.at()) / 1e3;
     }
 
-    private long lag() {
-        return sources.stream().mapToLong(SourceNode::lag).sum();
+    /** During a recovery, a reader may not have looked at its input yet. */
+    @Nullable
+    Long lagOf(SourceNode<?> source) {
+        OptionalLong lag = lifecycle.phase() == JobStatus.Phase.RUNNING ? source.uncommitted() : OptionalLong.empty();
+        return lag.isPresent() ? Long.valueOf(lag.getAsLong()) : null;
+    }
+
+    private @Nullable Long lag() {
+        long sum = 0;
+        for (SourceNode<?> source : sources) {
+            Long lag = lagOf(source);
+            if (lag == null) {
+                return null;
+            }
+            sum += lag;
+        }
+        return sum;
     }
 }

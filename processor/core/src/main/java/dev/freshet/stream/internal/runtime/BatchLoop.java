@@ -1,27 +1,27 @@
 package dev.freshet.stream.internal.runtime;
 
-import dev.freshet.UnavailableException;
-import dev.freshet.checkpoint.Manifest;
-import dev.freshet.connector.RefusedRecordException;
-import dev.freshet.internal.Causes;
-import dev.freshet.internal.StateLostException;
-import dev.freshet.stream.internal.plan.BatchSizer;
-import dev.freshet.stream.internal.plan.Planner;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.UnavailableException;
 import dev.freshet.checkpoint.Frontier;
+import dev.freshet.checkpoint.Manifest;
 import dev.freshet.checkpoint.Owner;
 import dev.freshet.checkpoint.Plan;
 import dev.freshet.connector.LimitedRetryException;
+import dev.freshet.connector.RefusedRecordException;
+import dev.freshet.internal.Causes;
 import dev.freshet.internal.Setting;
+import dev.freshet.internal.StateLostException;
 import dev.freshet.stream.internal.environment.Background;
 import dev.freshet.stream.internal.environment.JobServices;
 import dev.freshet.stream.internal.graph.Batch;
 import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.ReferenceData;
 import dev.freshet.stream.internal.graph.SourceNode;
+import dev.freshet.stream.internal.monitor.BatchTiming;
 import dev.freshet.stream.internal.monitor.JobMetrics;
+import dev.freshet.stream.internal.plan.BatchSizer;
+import dev.freshet.stream.internal.plan.Planner;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -144,7 +144,8 @@ final class BatchLoop {
         Batch batch = new Batch(services, frontier, context, draft.slices(), journalsResults);
         lineage = batch;
         search = new RecordSearch(graph, states, sinks, frontier, context, draft.slices());
-        JobMetrics.Timing timing = metrics.new Timing();
+        BatchTiming timing = metrics.planned(!draft.slices().isEmpty(), draft.isBacklog());
+        batch.profileWith(timing.meters());
         List<Output.Encoded<?>> outputs = sinks.encode(batch);
         ForeachCalls actions = new ForeachCalls(graph, batch);
         long changedBytes = states.compute();
@@ -162,7 +163,13 @@ final class BatchLoop {
 
         awaitCommit(); // An entry exists only if every sink has committed the batch before.
         pending = new PendingBatch(
-                destination, plan, snapshots.stampAfter(frontier.batch()), journalsResults ? states.changes() : null, outputs, actions, timing);
+                destination,
+                plan,
+                snapshots.stampAfter(frontier.batch()),
+                journalsResults ? states.changes() : null,
+                outputs,
+                actions,
+                timing);
         beforePending = frontier;
         frontier = frontier.after(plan);
         Runnable commitAndLearn = () -> {
@@ -173,9 +180,10 @@ final class BatchLoop {
             planner.sizer.learn(
                     new BatchSizer.Cost(plan.records(), computeMillis, services.now() - commitBegan, heldBytes));
         };
-        boolean mayOverlap = backlog && recordsOneAtATime <= 0 && graph.actions().isEmpty();
- recordsOneAtATime -= plan.records();
- if (mayOverlap && !planner.sizer.shouldAwaitCommit(computeMillis)) {
+        boolean mayOverlap =
+                backlog && recordsOneAtATime <= 0 && graph.actions().isEmpty();
+        recordsOneAtATime -= plan.records();
+        if (mayOverlap && !planner.sizer.shouldAwaitCommit(computeMillis)) {
             acceptChanges();
             commit.start(commitAndLearn);
         } else {
@@ -203,6 +211,7 @@ final class BatchLoop {
             snapshots.takeNow(frontier); // New start positions must be durable before an entry builds on them.
         }
         acknowledged = -1;
+        nextStart = 0; // Only a batch shows that the outage is over.
         planner = new Planner(
                 graph, sinks::encodedBytes); // Batches start small again: their size may have been the fault.
         start();
@@ -217,7 +226,9 @@ final class BatchLoop {
         commit.settle();
         PendingBatch unfinished = pending;
         boolean refused = unfinished != null && Causes.include(failure, RefusedRecordException.class);
-        if (refused && !(requireNonNull(unfinished).isUndecided() && unfinished.plan().records() > 0)) {
+        if (refused
+                && !(requireNonNull(unfinished).isUndecided()
+                        && unfinished.plan().records() > 0)) {
             return failure;
         } else if (refused && beforePending == null) {
             return new UnavailableException(

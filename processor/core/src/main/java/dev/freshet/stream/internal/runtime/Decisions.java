@@ -1,15 +1,15 @@
 package dev.freshet.stream.internal.runtime;
 
-import java.util.zip.CRC32C;
-import java.util.Arrays;
-import java.util.HexFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.connector.Decision;
 import dev.freshet.stream.internal.environment.Failures;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.zip.CRC32C;
 
 /** Decisions about one checkpoint. Names and numbers come again in another, so each occasion ends with its identity. */
 record Decisions(Config config, String identity) {

@@ -1,11 +1,5 @@
 package dev.freshet.stream.internal.runtime;
 
-import dev.freshet.internal.Setting;
-import dev.freshet.stream.internal.plan.Planner;
-import dev.freshet.stream.internal.upkeep.Heartbeat;
-import dev.freshet.stream.internal.upkeep.ScheduledSaves;
-import dev.freshet.stream.internal.upkeep.StallWatch;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
@@ -16,14 +10,21 @@ import dev.freshet.checkpoint.Store;
 import dev.freshet.connector.FencedException;
 import dev.freshet.connector.LimitedRetryException;
 import dev.freshet.internal.Causes;
+import dev.freshet.internal.Setting;
 import dev.freshet.internal.StateLostException;
 import dev.freshet.metrics.Metrics;
 import dev.freshet.stream.internal.environment.Environment;
 import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.environment.JobServices;
 import dev.freshet.stream.internal.graph.Graph;
+import dev.freshet.stream.internal.monitor.Health;
+import dev.freshet.stream.internal.monitor.JobLifecycle;
 import dev.freshet.stream.internal.monitor.JobMetrics;
 import dev.freshet.stream.internal.monitor.JobStatus;
+import dev.freshet.stream.internal.plan.Planner;
+import dev.freshet.stream.internal.upkeep.Heartbeat;
+import dev.freshet.stream.internal.upkeep.Roster;
+import dev.freshet.stream.internal.upkeep.ScheduledSaves;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,7 +49,7 @@ public final class Driver implements AutoCloseable {
     private final Follower follower;
     private final Heartbeat heartbeat;
     private final ScheduledSaves saves;
-    private final StallWatch stalls;
+    private final Roster roster;
     /** Only while the process is one. */
     private volatile @Nullable Standby standby;
 
@@ -72,12 +73,15 @@ public final class Driver implements AutoCloseable {
             graph.close();
             throw failure;
         }
-        this.lifecycle = new JobLifecycle(config.getString("job.name", code.name()), services.metrics());
-        this.metrics = new JobMetrics(graph, lifecycle::phase);
+        this.lifecycle = new JobLifecycle(config.getString("job.name", code.name()), graph);
+        this.metrics = new JobMetrics(graph, lifecycle);
         this.queries = new Queries(graph);
         this.follower = new Follower(graph, queries, metrics);
-        this.stalls = new StallWatch(graph, () -> lifecycle.phase() == JobStatus.Phase.RUNNING);
-        this.heartbeat = new Heartbeat(services, stalls, () -> Optional.ofNullable(loop).map(BatchLoop::finished).orElse(""));
+        this.roster = new Roster(services);
+        this.heartbeat = new Heartbeat(
+                services,
+                lifecycle.stalls(),
+                () -> Optional.ofNullable(loop).map(BatchLoop::finished).orElse(""));
         if (services.setting(Setting.STANDBY)) {
             becomeStandby(null);
         }
@@ -101,6 +105,7 @@ public final class Driver implements AutoCloseable {
             long wait = requireNonNull(loop).step(Planner.Demand.USUAL);
             retries.progressed(now);
             saves.takeIfDue(requireNonNull(owner).checkpoint(), lifecycle.name());
+            roster.lookIfDue(owner.checkpoint());
             if (heartbeat.wasOvertaken() || (wait > 0 && now >= nextOwnerPoll && store.isFreeToPoll())) {
                 nextOwnerPoll = now + OWNER_POLL_MILLIS;
                 requireNonNull(owner).check(); // An idle job writes nothing, so it would never learn of its successor.
@@ -110,7 +115,7 @@ public final class Driver implements AutoCloseable {
             survive(running ? requireNonNull(loop).withCause(failure) : failure);
             return 0;
         } finally {
-            stalls.stepped();
+            metrics.stepped();
         }
     }
 
@@ -119,6 +124,9 @@ public final class Driver implements AutoCloseable {
         storeHasAnswered = true;
         owner = watching.claimIfVacant().orElse(null);
         if (owner == null) {
+            watching.watched()
+                    .ifPresent(checkpoint ->
+                            roster.announceIfDue(checkpoint, lifecycle.phase() == JobStatus.Phase.STANDBY));
             return watching.follow();
         }
         standby = null;
@@ -185,13 +193,15 @@ public final class Driver implements AutoCloseable {
     }
 
     /** For any thread. */
-    public boolean isStalled() {
-        return stalls.problem().isPresent();
+    public Health health() {
+        return lifecycle.condition().health();
     }
 
     /** Asked before each step once the job is to stop. An owner with standbys goes on until it can hand over quickly. */
     public boolean isReadyToStop() {
-        return !running || !services.setting(Setting.STANDBY) || requireNonNull(loop).prepareHandOver();
+        return !running
+                || !services.setting(Setting.STANDBY)
+                || requireNonNull(loop).prepareHandOver();
     }
 
     /**
@@ -237,15 +247,14 @@ public final class Driver implements AutoCloseable {
 
     /** For any thread. */
     public JobStatus status() {
-        JobStatus.Phase phase = lifecycle.phase();
-        return metrics.status(lifecycle.name(), phase, stalls.problem().orElseGet(lifecycle::problem));
+        return metrics.status(new JobStatus.Upkeep(roster.standbys(), saves.status()));
     }
 
     private BatchLoop recover() {
         if (running) {
             return requireNonNull(loop);
         }
-        lifecycle.recovering();
+        lifecycle.setPhase(JobStatus.Phase.RECOVERING);
         if (loop != null && !loop.resume()) {
             discard();
         }
@@ -262,15 +271,17 @@ public final class Driver implements AutoCloseable {
         }
         running = true;
         hasRun = true;
-        stalls.stepped();
-        lifecycle.setPhase(JobStatus.Phase.RUNNING, "");
+        lifecycle.stalls().stepped();
+        lifecycle.setPhase(JobStatus.Phase.RUNNING);
         LOG.info("Job '{}' is running, after batch {}", lifecycle.name(), loop.batch());
         return loop;
     }
 
     private Owner claim() {
         // Before the claim, which would stop the job that the checkpoint belongs to.
-        Checkpoint.find(store).flatMap(Checkpoint::peekManifest).ifPresent(manifest -> Settings.requireJobName(services.config(), manifest.jobName()));
+        Checkpoint.find(store)
+                .flatMap(Checkpoint::peekManifest)
+                .ifPresent(manifest -> Settings.requireJobName(services.config(), manifest.jobName()));
         storeHasAnswered = true;
         standby = null; // A test has started the job, with no wait.
         return Owner.claim(store, services.now());
@@ -280,7 +291,13 @@ public final class Driver implements AutoCloseable {
     private void survive(RuntimeException failure) {
         // At the very first start, what looks like an outage is more likely a wrong address. Being fenced is not.
         boolean neverRan = !storeHasAnswered
-                || (!hasRun && recovery != null && recovery.isFirstStart() && !Causes.include(failure, FencedException.class));
+                || (!hasRun
+                        && recovery != null
+                        && recovery.isFirstStart()
+                        && !Causes.include(failure, FencedException.class));
+        // What follows may itself wait for whatever is away.
+        Failures.outage(failure)
+                .ifPresent(cause -> lifecycle.setPhase(JobStatus.Phase.RECOVERING, String.valueOf(cause.getMessage())));
         disconnect();
         if (standby == null && !canKeepState(failure)) {
             discard();
@@ -294,7 +311,9 @@ public final class Driver implements AutoCloseable {
         }
         Optional<Throwable> outage = Failures.outage(failure).or(() -> unconfirmed);
         boolean wrongAddress = neverRan
-                && Failures.outage(failure).filter(cause -> !(cause instanceof LimitedRetryException)).isPresent();
+                && Failures.outage(failure)
+                        .filter(cause -> !(cause instanceof LimitedRetryException))
+                        .isPresent();
         if (outage.isEmpty() || wrongAddress || Thread.currentThread().isInterrupted()) {
             throw Failures.explained(failure);
         }
@@ -355,6 +374,7 @@ public final class Driver implements AutoCloseable {
     private void discard() {
         disconnect();
         queries.withdraw();
+        metrics.stateDropped();
         if (loop != null) {
             loop.releaseLineage();
             loop = null;

@@ -1,19 +1,18 @@
 package dev.freshet.stream.internal.runtime;
 
-import dev.freshet.checkpoint.CheckpointException;
-import dev.freshet.checkpoint.Store;
-import dev.freshet.stream.internal.environment.Failures;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.SettingsException;
 import dev.freshet.checkpoint.Checkpoint;
+import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.JournalEntry;
 import dev.freshet.checkpoint.Manifest;
+import dev.freshet.checkpoint.Store;
 import dev.freshet.connector.Marker;
 import dev.freshet.connector.SinkContext;
+import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.graph.Graph;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -74,7 +73,11 @@ public final class DryRun {
         Config config = graph.services().config();
         try {
             return Restore.pending(config, null)
-                    .flatMap(given -> Restore.pending(config, Checkpoint.find(store).flatMap(Checkpoint::peekManifest).orElse(null)))
+                    .flatMap(given -> Restore.pending(
+                            config,
+                            Checkpoint.find(store)
+                                    .flatMap(Checkpoint::peekManifest)
+                                    .orElse(null)))
                     .map(value -> Restore.open(graph.services(), value).files())
                     .map(save -> new DryRun(graph, code, save, save.read(), new PeekedMarkers(Map.of(), Map.of())))
                     .map(dry -> "This checks the save that recovery.restore names.\n" + dry.run(strict));
@@ -92,7 +95,12 @@ public final class DryRun {
             markers.checkNoneIsAhead();
             // Read after the checkpoint, a live job's markers cannot be behind it.
             if (!contents.journal().isEmpty()) {
-                new Markers(replay.decisions, checkpoint, contents, PeekedMarkers.of(graph, replay.jobName).found()).checkNoneIsRolledBack();
+                new Markers(
+                                replay.decisions,
+                                checkpoint,
+                                contents,
+                                PeekedMarkers.of(graph, replay.jobName).found())
+                        .checkNoneIsRolledBack();
             }
             foreseeVerdict(markers);
             replay.openSources();

@@ -1,5 +1,7 @@
 package dev.freshet.stream.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.checkpoint.Checkpoint;
@@ -17,8 +19,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import static java.util.Objects.requireNonNull;
 
 /**
  * Keeps a standby's state up with the owner's journal. It reads no input and calls none of the job's functions.
@@ -80,7 +80,8 @@ final class Follower implements AutoCloseable {
             if (states == null && !load(checkpoint)) {
                 return Reach.UNCONFIRMED;
             }
-            Reach reach = advance(checkpoint, finished, looksForSnapshot || !confirmed ? newSnapshot(checkpoint) : null);
+            Reach reach =
+                    advance(checkpoint, finished, looksForSnapshot || !confirmed ? newSnapshot(checkpoint) : null);
             serving |= reach == Reach.CAUGHT_UP;
             if (serving) {
                 queries.accepted(stamps.lastKey(), requireNonNull(states).kept());
@@ -162,7 +163,8 @@ final class Follower implements AutoCloseable {
             read++;
         }
         if (ahead != null && read < ENTRIES_AT_A_TIME) {
-            LOG.info("The owner has changed the state, or deleted entries that the standby lacks, so the state is loaded again");
+            LOG.info(
+                    "The owner has changed the state, or deleted entries that the standby lacks, so the state is loaded again");
             close();
             return Reach.LOST;
         }
@@ -190,7 +192,8 @@ final class Follower implements AutoCloseable {
     private void applyIfNamedBy(String stamp) {
         JournalEntry entry = unproven;
         if (entry != null && stamp.equals(Manifest.Past.stampOfEntry(journalEpoch, entry.batch()))) {
-            changeState(restoring -> restoring.restore(entry.batch(), requireNonNull(entry.results()).states()));
+            changeState(restoring -> restoring.restore(
+                    entry.batch(), requireNonNull(entry.results()).states()));
             stamps.put(entry.batch(), stamp);
             unproven = null;
             confirmed = true;
@@ -202,12 +205,20 @@ final class Follower implements AutoCloseable {
         long batch = manifest.frontier().batch();
         Map.Entry<Long, String> covered = stamps.floorEntry(batch);
         boolean otherJournal = manifest.journalEpoch() != journalEpoch;
-        if (covered == null || !covered.getValue().equals(manifest.past().stamp()) || (otherJournal && stamps.lastKey() > batch)) {
+        if (covered == null
+                || !covered.getValue().equals(manifest.past().stamp())
+                || (otherJournal && stamps.lastKey() > batch)) {
             return false;
         }
         changeState(following -> {
             following.finishRestoring();
-            following.kept().forEach(node -> node.state().followSnapshot(batch, requireNonNull(manifest.states().get(node.identity.name())).partitions()));
+            following
+                    .kept()
+                    .forEach(node -> node.state()
+                            .followSnapshot(
+                                    batch,
+                                    requireNonNull(manifest.states().get(node.identity.name()))
+                                            .partitions()));
         });
         stamps.headMap(batch).clear();
         stamps.put(batch, manifest.past().stamp());

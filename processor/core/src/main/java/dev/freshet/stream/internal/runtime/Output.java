@@ -121,6 +121,10 @@ final class Output<T extends @Nullable Object, C extends SinkWriter.Chunk> imple
         return write.name();
     }
 
+    Origin origin() {
+        return write.origin();
+    }
+
     String kind() {
         return write.sink().kind();
     }
@@ -159,8 +163,9 @@ final class Output<T extends @Nullable Object, C extends SinkWriter.Chunk> imple
             return new Encoded<>(this, List.of());
         }
         SinkWriter.Encoder<T, C> encoder = requireNonNull(this.encoder); // The task must not capture this.
-        Origin origin = write.origin();
+        Origin origin = batch.timed(write.origin());
         List<C> chunks = services.context().runJob(rdd, (task, records) -> {
+            origin.takeTurn(task);
             try {
                 return encoder.encode(records, task);
             } catch (FreshetException explained) {

@@ -10,6 +10,7 @@ import dev.freshet.connector.Marker;
 import dev.freshet.stream.internal.environment.Background;
 import dev.freshet.stream.internal.environment.Environment;
 import dev.freshet.stream.internal.environment.Environment.Milestone;
+import dev.freshet.stream.internal.monitor.BatchTiming;
 import dev.freshet.stream.internal.monitor.JobMetrics;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -61,7 +62,7 @@ final class PendingBatch {
     private final Marker marker;
     private final @Nullable Map<String, StateChanges> changes;
     private final ForeachCalls actions;
-    private final JobMetrics.Timing timing;
+    private final BatchTiming timing;
     /** In the order in which they commit. */
     private final List<Output.Encoded<?>> unsent;
 
@@ -75,14 +76,14 @@ final class PendingBatch {
     PendingBatch(
             Destination to,
             Plan plan,
- String follows,
+            String follows,
             @Nullable Map<String, StateChanges> changes,
             List<Output.Encoded<?>> outputs,
             ForeachCalls actions,
-            JobMetrics.Timing timing) {
+            BatchTiming timing) {
         this.to = to;
         this.plan = plan;
- this.follows = follows;
+        this.follows = follows;
         this.marker = to.sinks().markerOf(plan.batch());
         this.changes = changes;
         this.actions = actions;
@@ -94,7 +95,7 @@ final class PendingBatch {
     void commit() {
         tries++;
         if (!journaled) {
-            timing.lap(JobMetrics.Step.WAIT);
+            timing.lap(BatchTiming.Step.WAIT);
             reached(Milestone.COMPUTED);
             journal();
             reached(Milestone.JOURNALED);
@@ -108,8 +109,8 @@ final class PendingBatch {
             unsent.remove(0);
         }
         reached(Milestone.ALL_SINKS_COMMITTED);
-        actions.run();
-        timing.lap(JobMetrics.Step.COMMIT);
+        actions.run(timing);
+        timing.lap(BatchTiming.Step.COMMIT);
         to.metrics().committed(plan, timing);
     }
 
@@ -171,7 +172,7 @@ final class PendingBatch {
         Background writing = new Background(to.environment());
         writing.start(() -> append(entry));
         try {
-            first.prepare(marker);
+            prepare(first);
         } finally {
             writing.settle();
             writing.await(); // Its failure says more than the sink's, as when a newer process has taken over.
@@ -181,7 +182,7 @@ final class PendingBatch {
     private void append(JournalEntry entry) {
         long began = to.environment().now();
         appending = true;
-        to.owner().append(entry);
+        timing.journal(() -> to.owner().append(entry));
         appending = false;
         long millis = to.environment().now() - began;
         if (to.journalIsQuick().getAndSet(millis <= QUICK_APPEND_MILLIS) && millis > 10 * QUICK_APPEND_MILLIS) {
@@ -191,7 +192,7 @@ final class PendingBatch {
                     plan.batch());
         }
         journaled = true;
-        timing.lap(JobMetrics.Step.JOURNAL);
+        timing.lap(BatchTiming.Step.JOURNAL);
     }
 
     /** Chooses the first sink, whose output needs no saving: if it has not committed, no sink has. */
@@ -217,11 +218,11 @@ final class PendingBatch {
 
     private void decide() {
         if (changes != null) {
-            unsent.stream().skip(1).forEach(later -> later.prepare(marker)); // A refusal now leaves the batch void.
+            unsent.stream().skip(1).forEach(this::prepare); // A refusal now leaves the batch void.
         }
         reached(Milestone.PREPARED);
         if (!unsent.isEmpty()) {
-            unsent.get(0).commit(marker);
+            send(unsent.get(0));
             unsent.remove(0);
         }
         decided = true;
@@ -229,7 +230,7 @@ final class PendingBatch {
 
     private void commitLater(Output.Encoded<?> output) {
         try {
-            output.commit(marker);
+            send(output);
         } catch (FreshetException failure) {
             SavedOutput kept = saved.get(output.sink());
             throw kept == null || kept.chunks() == null
@@ -241,6 +242,14 @@ final class PendingBatch {
                                     plan.batch(),
                                     to.sinks().having(plan.batch()));
         }
+    }
+
+    private void prepare(Output.Encoded<?> output) {
+        timing.spend(output.output().origin(), () -> output.prepare(marker));
+    }
+
+    private void send(Output.Encoded<?> output) {
+        timing.spend(output.output().origin(), () -> output.commit(marker));
     }
 
     private void reached(Milestone milestone) {

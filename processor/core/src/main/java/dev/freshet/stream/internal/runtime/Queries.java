@@ -1,7 +1,5 @@
 package dev.freshet.stream.internal.runtime;
 
-import java.util.Collection;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.FreshetException;
@@ -13,6 +11,7 @@ import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.StateNode;
 import java.lang.invoke.MethodType;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -48,7 +47,10 @@ public final class Queries {
         private Version versionOf(StateNode<?, ?, ?, ?> state) {
             Version version = versions.get(state);
             if (version == null) {
-                throw new UnavailableException("This standby cannot answer, since the state '" + state.identity.name() + "' is new in its code. Ask again when it has taken over.", null);
+                throw new UnavailableException(
+                        "This standby cannot answer, since the state '" + state.identity.name()
+                                + "' is new in its code. Ask again when it has taken over.",
+                        null);
             }
             return version;
         }
@@ -108,7 +110,7 @@ public final class Queries {
     void accepted(long batch, Collection<StateNode<?, ?, ?, ?>> loaded) {
         Map<StateNode<?, ?, ?, ?>, Version> versions = new HashMap<>();
         loaded.forEach(state -> versions.put(
-                        state, new Version(state.state().reader, state.state().show())));
+                state, new Version(state.state().reader, state.state().show())));
         synchronized (this) {
             accepted = new Cut(batch, versions);
             serveIfCommitted();

@@ -5,12 +5,12 @@ import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.Frontier;
 import dev.freshet.checkpoint.Plan;
 import dev.freshet.connector.Range;
+import dev.freshet.connector.RefusedRecordException;
 import dev.freshet.connector.Slice;
 import dev.freshet.internal.Causes;
 import dev.freshet.rdd.FreshetContext;
 import dev.freshet.rdd.Origin;
 import dev.freshet.rdd.TaskContext;
-import dev.freshet.registry.Framing.Place;
 import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.graph.Batch;
 import dev.freshet.stream.internal.graph.Graph;
@@ -26,16 +26,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import dev.freshet.connector.RefusedRecordException;
-import static java.util.Objects.requireNonNull;
-
 /**
  * Finds the input record on which a batch fails. It computes the batch again on the first so many records, halving the doubt each
  * time, so it works through shuffles, state and sinks alike. Nothing is committed.
  *
  * @param before the state must be as this batch left it
  */
-record RecordSearch(Graph graph, States states, Sinks sinks, Frontier before, Plan.Context context, Map<String, List<Slice<?>>> slices) {
+record RecordSearch(
+        Graph graph,
+        States states,
+        Sinks sinks,
+        Frontier before,
+        Plan.Context context,
+        Map<String, List<Slice<?>>> slices) {
     private static final Logger LOG = LoggerFactory.getLogger(RecordSearch.class);
 
     /** The first so many records of a slice. */
@@ -108,7 +111,9 @@ record RecordSearch(Graph graph, States states, Sinks sinks, Frontier before, Pl
         LOG.info("Batch {} has failed. Parts of it are computed again, to find the record", before.batch() + 1);
         List<Part<?>> all = new ArrayList<>();
         // In this order, each part of the batch is a batch that the job could have planned.
-        for (SourceNode<?> source : graph.sources().stream().sorted(Comparator.comparing(source -> !source.isFirst)).toList()) {
+        for (SourceNode<?> source : graph.sources().stream()
+                .sorted(Comparator.comparing(source -> !source.isFirst))
+                .toList()) {
             for (Slice<?> slice : slices.getOrDefault(source.name, List.of())) {
                 Part<?> part = new Part<>(source.name, slice, Long.MAX_VALUE);
                 all.add(part.cutTo(endOf(part).count()));
@@ -139,10 +144,17 @@ record RecordSearch(Graph graph, States states, Sinks sinks, Frontier before, Pl
     }
 
     private Optional<RuntimeException> blame(Part<?> last, FreshetException failure, boolean isFirst) {
- String doubt = isFirst ? "No record of the batch has passed, so the fault may be in none: if any input would fail so, mend that instead. " : "";
-        SourceNode<?> source = graph.sources().stream().filter(node -> node.name.equals(last.source())).findFirst().orElseThrow();
+        String doubt = isFirst
+                ? "No record of the batch has passed, so the fault may be in none: if any input would fail so, mend that instead. "
+                : "";
+        SourceNode<?> source = graph.sources().stream()
+                .filter(node -> node.name.equals(last.source()))
+                .findFirst()
+                .orElseThrow();
         return Optional.ofNullable(endOf(last).place())
-                .map(place -> new FreshetException(source.blame(failure.getMessage() + "\n" + doubt + "That begins with", place), failure.getCause()));
+                .map(place -> new FreshetException(
+                        source.blame(failure.getMessage() + "\n" + doubt + "That begins with", place),
+                        failure.getCause()));
     }
 
     private static List<Part<?>> first(long records, List<Part<?>> all) {
@@ -160,7 +172,8 @@ record RecordSearch(Graph graph, States states, Sinks sinks, Frontier before, Pl
     /** Null if the batch passes with this input. */
     private @Nullable FreshetException attempt(List<Part<?>> parts, boolean triesSinks) {
         Map<String, List<Slice<?>>> input = new HashMap<>();
-        parts.forEach(part -> input.computeIfAbsent(part.source(), name -> new ArrayList<>()).add(part));
+        parts.forEach(part ->
+                input.computeIfAbsent(part.source(), name -> new ArrayList<>()).add(part));
         try (Batch batch = new Batch(graph.services(), before, context, input, false)) {
             List<Output.Encoded<?>> outputs = sinks.encode(batch);
             graph.actions().forEach(action -> batch.computeAll(batch.rddOrEmpty(action.input())));

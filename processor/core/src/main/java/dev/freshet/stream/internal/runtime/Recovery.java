@@ -1,7 +1,5 @@
 package dev.freshet.stream.internal.runtime;
 
-import java.util.OptionalLong;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.FreshetException;
@@ -21,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,7 +40,6 @@ final class Recovery implements AutoCloseable {
     /** Whether the state was a standby's, and holds the journal's last batch already. */
     private final boolean hasLastBatch;
 
-
     private Checkpoint.Contents contents;
     private boolean republished;
     private boolean ending;
@@ -57,7 +55,9 @@ final class Recovery implements AutoCloseable {
         this.sinks = new Sinks(graph, replay.jobName, owner, contents.manifest(), metrics);
         OptionalLong followed = follower.handOver(owner.checkpoint(), contents);
         followed.ifPresent(replay::reuseState);
-        this.hasLastBatch = followed.isPresent() && contents.lastEntry().isPresent() && followed.getAsLong() == contents.lastBatch();
+        this.hasLastBatch = followed.isPresent()
+                && contents.lastEntry().isPresent()
+                && followed.getAsLong() == contents.lastBatch();
         announce();
     }
 
@@ -80,7 +80,9 @@ final class Recovery implements AutoCloseable {
         try {
             Markers markers = new Markers(replay.decisions, owner.checkpoint(), contents, sinks.open());
             markers.checkForeign(replay.jobName, midRun);
-            verdict = hasLastBatch ? markers.judgeFinished() : markers.judge(republished ? owner.checkpoint().epoch() : contents.manifestEpoch());
+            verdict = hasLastBatch
+                    ? markers.judgeFinished()
+                    : markers.judge(republished ? owner.checkpoint().epoch() : contents.manifestEpoch());
             replay.openSources();
         } finally {
             loading.settle();
@@ -97,7 +99,7 @@ final class Recovery implements AutoCloseable {
             frontier = frontier.afterVoidBatch();
         }
         SourceMoves moves = new SourceMoves(graph, replay.decisions, contents.manifest());
- frontier = replay.startSources(moves.forgetPositions(frontier));
+        frontier = replay.startSources(moves.forgetPositions(frontier));
         replay.startBroadcasts(frontier);
 
         ending = true;
@@ -205,7 +207,9 @@ final class Recovery implements AutoCloseable {
             return "";
         }
         long last = contents.lastBatch() - (verdict.isVoid() ? 1 : 0);
-        return last == manifest.frontier().batch() ? manifest.past().stamp() : Manifest.Past.stampOfEntry(manifest.journalEpoch(), last);
+        return last == manifest.frontier().batch()
+                ? manifest.past().stamp()
+                : Manifest.Past.stampOfEntry(manifest.journalEpoch(), last);
     }
 
     private long nextBatchLimit(Verdict verdict) {

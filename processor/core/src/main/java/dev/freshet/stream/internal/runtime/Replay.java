@@ -64,7 +64,9 @@ final class Replay implements AutoCloseable {
     /** Goes on with the state that a standby has loaded, which holds the batches up to this one. */
     void reuseState(long batch) {
         reusesState = true;
-        contents.journal().stream().filter(entry -> entry.batch() <= batch).forEach(entry -> frontier = frontier.after(entry.plan()));
+        contents.journal().stream()
+                .filter(entry -> entry.batch() <= batch)
+                .forEach(entry -> frontier = frontier.after(entry.plan()));
     }
 
     void openSources() {
@@ -88,13 +90,13 @@ final class Replay implements AutoCloseable {
             int parallelism = manifest == null ? services.setting(Setting.PARALLELISM) : manifest.parallelism();
             services.context().setDefaultParallelism(parallelism);
             changeState(() -> {
-    if (reusesState) {
-        states.kept().forEach(node -> node.state().writeTo(data));
-    } else {
-        states.loadKept(data);
-    }
-    states.startNew(data, parallelism);
-});
+                if (reusesState) {
+                    states.kept().forEach(node -> node.state().writeTo(data));
+                } else {
+                    states.loadKept(data);
+                }
+                states.startNew(data, parallelism);
+            });
             loaded = true;
         }
         states.discard(); // What an outage cut short.

@@ -1,7 +1,5 @@
 package dev.freshet.stream.internal.runtime;
 
-import java.time.Duration;
-
 import dev.freshet.Config;
 import dev.freshet.FreshetException;
 import dev.freshet.checkpoint.Checkpoint;
@@ -9,12 +7,14 @@ import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.Frontier;
 import dev.freshet.checkpoint.Manifest;
 import dev.freshet.checkpoint.Owner;
+import dev.freshet.checkpoint.Save;
 import dev.freshet.connector.Marker;
 import dev.freshet.internal.Causes;
 import dev.freshet.stream.internal.environment.JobServices;
 import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.monitor.JobMetrics;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +28,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import dev.freshet.checkpoint.Save;
 
 /** Puts a save in the place of what the checkpoint holds, if {@code recovery.restore} consents. One manifest commits that. */
 final class Restore {
@@ -53,8 +51,10 @@ final class Restore {
     static Save open(JobServices services, String value) {
         String location = locationIn(value);
         return Save.find(services.environment().storeOfSaves(KEY, location, services.config()))
-                .orElseThrow(() -> new FreshetException(KEY + " names " + location
-                        + ", which holds no whole save. Give the TO of freshet checkpoint save, or one folder below save.dir/JOB."));
+                .orElseThrow(
+                        () -> new FreshetException(
+                                KEY + " names " + location
+                                        + ", which holds no whole save. Give the TO of freshet checkpoint save, or one folder below save.dir/JOB."));
     }
 
     static void runIfAsked(Graph graph, Owner owner, JobMetrics metrics) {
@@ -86,19 +86,26 @@ final class Restore {
         Set<String> consents = new TreeSet<>(saved.past().consents());
         consents.addAll(present == null ? List.of() : present.past().consents());
         consents.add(asUsed(value));
-        long batch = 1 + highestId(saved.frontier(), last, markers, graph.services().now());
+        long batch =
+                1 + highestId(saved.frontier(), last, markers, graph.services().now());
         owner.publish(save.copyTo(owner, batch, jobName, List.copyOf(consents)));
-        LOG.warn("As decided, the job has gone back to the save of batch {}, which is now batch {}", saved.frontier().batch(), batch);
+        LOG.warn(
+                "As decided, the job has gone back to the save of batch {}, which is now batch {}",
+                saved.frontier().batch(),
+                batch);
     }
 
     /** The save may bring back the very occasion that one of them names, such as a state that was dropped by mistake. */
     private static void requireNoOtherConsent(Config config) {
         List<String> others = config.withPrefix("").keySet().stream()
-                .filter(key -> key.matches("((source|sink)\\..*\\.)?recovery\\..*") && !key.equals(KEY) && !config.getString(key).isBlank())
+                .filter(key -> key.matches("((source|sink)\\..*\\.)?recovery\\..*")
+                        && !key.equals(KEY)
+                        && !config.getString(key).isBlank())
                 .sorted()
                 .toList();
         if (!others.isEmpty()) {
-            throw new FreshetException("After a restore, earlier decisions could take effect again. Leave out " + String.join(" and ", others) + ". The job asks again where it must.");
+            throw new FreshetException("After a restore, earlier decisions could take effect again. Leave out "
+                    + String.join(" and ", others) + ". The job asks again where it must.");
         }
     }
 
@@ -118,22 +125,32 @@ final class Restore {
     private static long highestId(Frontier saved, OptionalLong last, Map<String, Optional<Marker>> markers, long now) {
         long elapsed = Math.min(Math.max(0, now - saved.context().time()), MOST_MILLIS);
         long known = Math.max(saved.batch(), last.orElse(saved.batch() + elapsed));
-        return markers.values().stream().flatMap(Optional::stream).mapToLong(Marker::batch).reduce(known, Math::max);
+        return markers.values().stream()
+                .flatMap(Optional::stream)
+                .mapToLong(Marker::batch)
+                .reduce(known, Math::max);
     }
 
     private static String describe(Map<String, Optional<Marker>> markers) {
-        return new TreeMap<>(markers).values().stream()
-                .flatMap(Optional::stream)
-                .map(marker -> marker.checkpoint() + "@" + marker.batch())
-                .collect(Collectors.joining(" "));
+        return new TreeMap<>(markers)
+                .values().stream()
+                        .flatMap(Optional::stream)
+                        .map(marker -> marker.checkpoint() + "@" + marker.batch())
+                        .collect(Collectors.joining(" "));
     }
 
     private static FreshetException ask(Manifest saved, OptionalLong last, String consent) {
-        return new FreshetException("The save holds the job '" + saved.jobName() + "' after batch " + saved.frontier().batch()
-                + ", at " + Instant.ofEpochMilli(saved.frontier().context().time())
-                + (last.isPresent() ? ". The checkpoint has got to batch " + last.getAsLong() : ". The checkpoint is empty")
-                + ".\nTo go on, stop every replica of the job, and start it with this setting:\n  " + KEY + "=" + consent
-                + "\n      Replaces all state and positions with the save's, for good. The input since the save is read again, and its output is repeated.");
+        return new FreshetException(
+                "The save holds the job '" + saved.jobName() + "' after batch "
+                        + saved.frontier().batch()
+                        + ", at "
+                        + Instant.ofEpochMilli(saved.frontier().context().time())
+                        + (last.isPresent()
+                                ? ". The checkpoint has got to batch " + last.getAsLong()
+                                : ". The checkpoint is empty")
+                        + ".\nTo go on, stop every replica of the job, and start it with this setting:\n  " + KEY + "="
+                        + consent
+                        + "\n      Replaces all state and positions with the save's, for good. The input since the save is read again, and its output is repeated.");
     }
 
     private static String locationIn(String value) {

@@ -55,8 +55,10 @@ final class Settings {
             }
         }
         collect(problems, () -> {
-            if (Setting.STANDBY.in(config) && Setting.CHECKPOINT_JOURNAL.in(config).equals("input")) {
-                throw new SettingsException("A standby follows the results in the journal, so standby=true cannot go with checkpoint.journal=input.");
+            if (Setting.STANDBY.in(config)
+                    && Setting.CHECKPOINT_JOURNAL.in(config).equals("input")) {
+                throw new SettingsException(
+                        "A standby follows the results in the journal, so standby=true cannot go with checkpoint.journal=input.");
             }
         });
         config.find("job.name")

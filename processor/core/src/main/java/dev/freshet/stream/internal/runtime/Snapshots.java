@@ -1,8 +1,5 @@
 package dev.freshet.stream.internal.runtime;
 
-import dev.freshet.stream.internal.upkeep.Sweeper;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.checkpoint.Frontier;
@@ -17,7 +14,9 @@ import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.StateNode;
 import dev.freshet.stream.internal.graph.WatermarkMatching;
 import dev.freshet.stream.internal.monitor.JobMetrics;
+import dev.freshet.stream.internal.upkeep.Sweeper;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -65,7 +64,13 @@ final class Snapshots {
     /** What the loop's thread still has to do for the snapshot being written. */
     private @Nullable Runnable adoption;
 
-    Snapshots(Replay replay, Owner owner, JobFingerprint code, JobMetrics metrics, @Nullable Manifest last, List<String> consents) {
+    Snapshots(
+            Replay replay,
+            Owner owner,
+            JobFingerprint code,
+            JobMetrics metrics,
+            @Nullable Manifest last,
+            List<String> consents) {
         this.replay = replay;
         this.graph = replay.graph;
         this.services = graph.services();
@@ -76,7 +81,7 @@ final class Snapshots {
         this.interval = services.setting(Setting.CHECKPOINT_INTERVAL).toMillis();
 
         this.purgeInterval = services.setting(Setting.PURGE_INTERVAL).toMillis();
- this.sweeper = new Sweeper(owner, services);
+        this.sweeper = new Sweeper(owner, services);
         this.consents = consents;
         this.serial = last == null ? 0 : last.serial();
         this.lastBatch = last == null ? 0 : last.frontier().batch();
@@ -94,7 +99,9 @@ final class Snapshots {
         limitedAfter = frontier.batch();
         limit = nextBatchLimit;
         boolean moves = parallelism != services.context().defaultParallelism();
-        firstStamp = moves || stamp.isEmpty() ? Manifest.Past.stampOfSnapshot(owner.checkpoint().epoch(), serial + 1) : stamp;
+        firstStamp = moves || stamp.isEmpty()
+                ? Manifest.Past.stampOfSnapshot(owner.checkpoint().epoch(), serial + 1)
+                : stamp;
         if (moves) {
             LOG.info(
                     "Moving all state from {} to {} partitions",
@@ -113,7 +120,9 @@ final class Snapshots {
 
     /** The stamp of the state after a batch that is not void, or after the last that {@link #takeFirst} was given. */
     String stampAfter(long batch) {
-        return batch == limitedAfter ? firstStamp : Manifest.Past.stampOfEntry(owner.checkpoint().epoch(), batch);
+        return batch == limitedAfter
+                ? firstStamp
+                : Manifest.Past.stampOfEntry(owner.checkpoint().epoch(), batch);
     }
 
     /** A batch may have become void because it was too large to commit. */
@@ -145,7 +154,8 @@ final class Snapshots {
         }
         noteChanges(frontier);
         boolean changed = frontier.batch() > lastBatch;
-        boolean wanted = isPurgeDue(frontier) || (changed && (serial < wantedSerial || services.now() - lastTime >= interval));
+        boolean wanted =
+                isPurgeDue(frontier) || (changed && (serial < wantedSerial || services.now() - lastTime >= interval));
         return (changed && urgent) || (wanted && work.isDone());
     }
 
@@ -186,13 +196,20 @@ final class Snapshots {
         adoption = () -> {
             parts.values().forEach(KeyedState.Snapshot::adopt);
             Manifest manifest = requireNonNull(published.get());
- isMerged = !past.hasFormatOneFiles() && manifest.states().values().stream().flatMap(state -> state.partitions().stream()).allMatch(files -> files.size() <= 1);
- sweeper.add(manifest);
- work.start(sweeper.next());
+            isMerged = !past.hasFormatOneFiles()
+                    && manifest.states().values().stream()
+                            .flatMap(state -> state.partitions().stream())
+                            .allMatch(files -> files.size() <= 1);
+            sweeper.add(manifest);
+            work.start(sweeper.next());
         };
     }
 
-    private Manifest write(long number, Frontier frontier, Manifest.Past past, Map<StateNode<?, ?, ?, ?>, KeyedState<?>.Snapshot> parts) {
+    private Manifest write(
+            long number,
+            Frontier frontier,
+            Manifest.Past past,
+            Map<StateNode<?, ?, ?, ?>, KeyedState<?>.Snapshot> parts) {
         long began = System.nanoTime();
         Map<String, Manifest.State> states = new TreeMap<>();
         parts.forEach((node, part) -> states.put(
@@ -215,7 +232,8 @@ final class Snapshots {
                 owner.checkpoint().epoch(),
                 limitAfter(frontier),
                 replay.states.modes(),
-                WatermarkMatching.readersIn(graph), past);
+                WatermarkMatching.readersIn(graph),
+                past);
         owner.publish(manifest);
         metrics.snapshotTaken(manifest, System.nanoTime() - began);
         return manifest;

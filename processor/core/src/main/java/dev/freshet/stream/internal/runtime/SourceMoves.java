@@ -25,7 +25,8 @@ final class SourceMoves {
     SourceMoves(Graph graph, Decisions decisions, @Nullable Manifest manifest) {
         this.graph = graph;
         this.decisions = decisions;
-        this.consents = new ArrayList<>(manifest == null ? List.of() : manifest.past().consents());
+        this.consents =
+                new ArrayList<>(manifest == null ? List.of() : manifest.past().consents());
     }
 
     /** Those that the checkpoint had used, and those that {@link #forgetPositions} has. The next snapshot must keep them. */
@@ -39,7 +40,8 @@ final class SourceMoves {
             Set<String> partitions = frontier.positionsOf(source.name).keySet();
             Optional<String> start = source.config().find("start").map(String::strip);
             if (start.isPresent() && !partitions.isEmpty() && mayMove(source.name, start.get())) {
-                moved = moved.without(source.name, partitions).with(Watermarks.without(moved.context(), source, partitions));
+                moved = moved.without(source.name, partitions)
+                        .with(Watermarks.without(moved.context(), source, partitions));
             }
         }
         return moved;
@@ -48,7 +50,8 @@ final class SourceMoves {
     /** The occasion counts the source's moves and leaves the batch out, so that it can be given while the job runs. */
     private boolean mayMove(String source, String start) {
         String prefix = "move=" + source + "@";
-        long number = 1 + consents.stream().filter(used -> used.startsWith(prefix)).count();
+        long number =
+                1 + consents.stream().filter(used -> used.startsWith(prefix)).count();
         String occasion = source + "@" + number + "-" + Decisions.checksum(decisions.identity(), start);
         Decision move = Decision.of(
                 decisions.config(),
@@ -59,8 +62,11 @@ final class SourceMoves {
             LOG.warn("As decided, the source '{}' is moved to {}", source, start);
             consents.add("move=" + occasion);
         } else {
-            String problem = "The checkpoint has positions for the source '" + source + "', so source." + source + ".start=" + start + " does not move it.";
-            LOG.info("{}", String.valueOf(Decision.ask(problem, move).getMessage()).replace("To go on,", "To move it,"));
+            String problem = "The checkpoint has positions for the source '" + source + "', so source." + source
+                    + ".start=" + start + " does not move it.";
+            LOG.info(
+                    "{}",
+                    String.valueOf(Decision.ask(problem, move).getMessage()).replace("To go on,", "To move it,"));
         }
         return move.isTaken();
     }

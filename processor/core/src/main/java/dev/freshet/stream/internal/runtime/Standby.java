@@ -2,6 +2,7 @@ package dev.freshet.stream.internal.runtime;
 
 import dev.freshet.FreshetException;
 import dev.freshet.SettingsException;
+import dev.freshet.checkpoint.Beats;
 import dev.freshet.checkpoint.Checkpoint;
 import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.Manifest;
@@ -11,14 +12,13 @@ import dev.freshet.internal.Causes;
 import dev.freshet.internal.Setting;
 import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.environment.JobServices;
+import dev.freshet.stream.internal.monitor.JobLifecycle;
 import dev.freshet.stream.internal.monitor.JobStatus;
 import dev.freshet.stream.internal.upkeep.Heartbeat;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import dev.freshet.checkpoint.Beats;
 
 /** A process that does not own the checkpoint. It watches the owner, has its {@link Follower} keep up, and claims when the owner is gone. */
 final class Standby {
@@ -90,6 +90,10 @@ final class Standby {
         lastReadFailed = false;
     }
 
+    Optional<Checkpoint> watched() {
+        return Optional.ofNullable(watched);
+    }
+
     /** One that cannot read the state lets the others go first. */
     Optional<Owner> claimIfVacant() {
         long silence = (released ? services.now() : listenedAt) - quietSince;
@@ -99,7 +103,10 @@ final class Standby {
         }
         Optional<Owner> owner = Owner.claimAfter(store, Optional.ofNullable(watched), services.now());
         if (owner.isPresent() && watched != null) {
-            LOG.info("Job '{}' takes over, since its owner {}", lifecycle.name(), released ? "has stopped" : "is silent");
+            LOG.info(
+                    "Job '{}' takes over, since its owner {}",
+                    lifecycle.name(),
+                    released ? "has stopped" : "is silent");
         }
         return owner;
     }
@@ -114,20 +121,25 @@ final class Standby {
             Follower.Reach reach = follower.follow(watched, beat.finished(), hasNews);
             hasNews &= reach != Follower.Reach.CAUGHT_UP;
             if (reach == Follower.Reach.LOST && ++lossesInARow > 1) {
-                waitWithoutState("The standby cannot catch up with the owner. If that is because loading is slow, raise standby.retention.");
+                waitWithoutState(
+                        "The standby cannot catch up with the owner. If that is because loading is slow, raise standby.retention.");
                 return pause;
             }
             show(reach);
             return reach == Follower.Reach.BEHIND || reach == Follower.Reach.LOST ? 0 : pause;
         } catch (FreshetException | CheckpointException failure) {
-            if (Failures.outage(failure).isPresent() || failure instanceof SettingsException || Causes.include(failure, Error.class) || Thread.currentThread().isInterrupted()) {
+            if (Failures.outage(failure).isPresent()
+                    || failure instanceof SettingsException
+                    || Causes.include(failure, Error.class)
+                    || Thread.currentThread().isInterrupted()) {
                 lastReadFailed = true;
                 throw failure;
             }
-            waitWithoutState(failure instanceof CheckpointException
-                ? "The standby cannot read the owner's files, and loads the state again. If they were deleted because loading is slow, raise standby.retention. "
-                        + failure.getMessage()
-                : "The standby is not ready. " + failure.getMessage());
+            waitWithoutState(
+                    failure instanceof CheckpointException
+                            ? "The standby cannot read the owner's files, and loads the state again. If they were deleted because loading is slow, raise standby.retention. "
+                                    + failure.getMessage()
+                            : "The standby is not ready. " + failure.getMessage());
             return pause;
         }
     }

@@ -1,6 +1,7 @@
 package dev.freshet.stream.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.freshet.FreshetException;
 import dev.freshet.SettingsException;
 import dev.freshet.checkpoint.CheckpointException;
@@ -165,7 +166,11 @@ final class States implements AutoCloseable {
             if (stored.keys() >= SLOW_TO_LOAD) {
                 LOG.info("Loading the state '{}', which has {} keys", node.identity.name(), stored.keys());
             }
-            node.open(data, stored.partitions(), stored.keyTypes(), droppedMaps.getOrDefault(node.identity.name(), Set.of()));
+            node.open(
+                    data,
+                    stored.partitions(),
+                    stored.keyTypes(),
+                    droppedMaps.getOrDefault(node.identity.name(), Set.of()));
             read(node, node.state()::load);
         }
     }
@@ -199,7 +204,10 @@ final class States implements AutoCloseable {
                 && nodes.size() == kept.size()
                 && kept.equals(manifest.states())
                 && modes().equals(manifest.stateModes())
-                && nodes.stream().allMatch(node -> mapsOf(node).equals(requireNonNull(kept.get(node.identity.name())).maps()));
+                && nodes.stream()
+                        .allMatch(node -> mapsOf(node)
+                                .equals(requireNonNull(kept.get(node.identity.name()))
+                                        .maps()));
     }
 
     /** Runs what reads a state from the checkpoint, and offers to drop the state if today's code cannot read it. */

@@ -1,13 +1,5 @@
 package dev.freshet.stream.internal.tools;
 
-import java.util.Set;
-
-import dev.freshet.stream.internal.runtime.DryRun;
-import dev.freshet.stream.internal.runtime.JobDefinition;
-import dev.freshet.stream.internal.runtime.JobFingerprint;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Config;
@@ -29,6 +21,9 @@ import dev.freshet.stream.internal.environment.Failures;
 import dev.freshet.stream.internal.environment.SystemEnvironment;
 import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.operator.GroupStateNode;
+import dev.freshet.stream.internal.runtime.DryRun;
+import dev.freshet.stream.internal.runtime.JobDefinition;
+import dev.freshet.stream.internal.runtime.JobFingerprint;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -36,10 +31,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at a checkpoint without changing it, also beside a live job. Each method returns its report or throws. */
 public final class CheckpointTools {
@@ -137,29 +135,39 @@ public final class CheckpointTools {
     /** * Gives each key, and each element of its maps, as a tree of maps, lists and plain values: the last snapshot with the journal's changes, those of a
      * last batch that may yet be void included. It needs none of the job's classes.
      */
-    public static void dump(String location, Config config, @Nullable String only, Predicate<@Nullable Object> keys, Consumer<Map<String, Object>> rows) {
+    public static void dump(
+            String location,
+            Config config,
+            @Nullable String only,
+            Predicate<@Nullable Object> keys,
+            Consumer<Map<String, Object>> rows) {
         List<AutoCloseable> files = new ArrayList<>();
         try {
             // All files are opened before the first row is given, so a live job cannot delete one on the way.
             List<Runnable> partitions = existing(location, config, (checkpoint, contents) -> {
                 List<Runnable> opened = new ArrayList<>();
                 Manifest manifest = requireNonNull(contents.manifest());
- (only == null ? manifest.states() : Map.of(only, requireState(manifest, only))).forEach((name, state) -> {
-                    for (int partition = 0; partition < state.partitions().size(); partition++) {
-                        RowCodec codec = RowCodec.plain();
-                        Iterator<Row> stored = new RowFiles(
-                                        checkpoint.dataFiles(),
-                                        codec,
-                                        run -> codec.repack(run, sortKey -> true),
-                                        files::add)
-                                .readLatest(state.partitions().get(partition), changesTo(name, partition, contents));
-                        opened.add(() -> stored.forEachRemaining(row -> {
- if (orItsWindows(keys).test(codec.key(row))) {
- toTrees(name, state.kind(), row, codec, rows);
-}
-}));
-                    }
-                });
+                (only == null ? manifest.states() : Map.of(only, requireState(manifest, only)))
+                        .forEach((name, state) -> {
+                            for (int partition = 0;
+                                    partition < state.partitions().size();
+                                    partition++) {
+                                RowCodec codec = RowCodec.plain();
+                                Iterator<Row> stored = new RowFiles(
+                                                checkpoint.dataFiles(),
+                                                codec,
+                                                run -> codec.repack(run, sortKey -> true),
+                                                files::add)
+                                        .readLatest(
+                                                state.partitions().get(partition),
+                                                changesTo(name, partition, contents));
+                                opened.add(() -> stored.forEachRemaining(row -> {
+                                    if (orItsWindows(keys).test(codec.key(row))) {
+                                        toTrees(name, state.kind(), row, codec, rows);
+                                    }
+                                }));
+                            }
+                        });
 
                 return opened;
             });
@@ -210,14 +218,15 @@ public final class CheckpointTools {
     }
 
     private static <R> R existing(String location, Config config, Look<R> look) {
-        return look(Environment.openStore("DIR", location, config), look)
-                .orElseThrow(() -> none(location));
+        return look(Environment.openStore("DIR", location, config), look).orElseThrow(() -> none(location));
     }
 
     /** Fixed windows are stored under their key together with their bounds. */
     static Predicate<@Nullable Object> orItsWindows(Predicate<@Nullable Object> keys) {
         return key -> keys.test(key)
-                || (key instanceof Map<?, ?> fields && fields.keySet().equals(Set.of("key", "start", "end")) && keys.test(fields.get("key")));
+                || (key instanceof Map<?, ?> fields
+                        && fields.keySet().equals(Set.of("key", "start", "end"))
+                        && keys.test(fields.get("key")));
     }
 
     static FreshetException none(String location) {
@@ -227,7 +236,8 @@ public final class CheckpointTools {
     static Manifest.State requireState(Manifest manifest, String name) {
         Manifest.State state = manifest.states().get(name);
         if (state == null) {
-            throw new FreshetException("The checkpoint has no state '" + name + "'. It has " + manifest.states().keySet() + ".");
+            throw new FreshetException("The checkpoint has no state '" + name + "'. It has "
+                    + manifest.states().keySet() + ".");
         }
         return state;
     }

@@ -1,15 +1,15 @@
 package dev.freshet.stream.internal.upkeep;
 
+import dev.freshet.checkpoint.Beats;
 import dev.freshet.checkpoint.CheckpointException;
 import dev.freshet.checkpoint.Owner;
 import dev.freshet.internal.Setting;
 import dev.freshet.stream.internal.environment.JobServices;
+import dev.freshet.stream.internal.monitor.StallWatch;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import dev.freshet.checkpoint.Beats;
 
 /** Shows standbys that the owner lives. It beats through recoveries and outages, but not while a batch has stalled. */
 public final class Heartbeat {
@@ -52,7 +52,9 @@ public final class Heartbeat {
                 last.checkpoint().beats().release();
             }
         } catch (CheckpointException failure) {
-            LOG.warn("The checkpoint could not be released, so a standby waits for standby.timeout: {}", failure.getMessage());
+            LOG.warn(
+                    "The checkpoint could not be released, so a standby waits for standby.timeout: {}",
+                    failure.getMessage());
         }
     }
 

@@ -2,29 +2,32 @@ package dev.freshet.stream.internal.upkeep;
 
 import dev.freshet.checkpoint.Checkpoint;
 import dev.freshet.checkpoint.CheckpointException;
+import dev.freshet.checkpoint.Save;
 import dev.freshet.checkpoint.Store;
 import dev.freshet.internal.Setting;
 import dev.freshet.stream.internal.environment.Background;
 import dev.freshet.stream.internal.environment.JobServices;
+import dev.freshet.stream.internal.monitor.JobStatus;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import dev.freshet.checkpoint.Save;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
 
 /** Takes a save every {@code save.interval}, beside the batches, and keeps the last so many. A failure is reported, and does not stop the job. */
 public final class ScheduledSaves {
     private static final Logger LOG = LoggerFactory.getLogger(ScheduledSaves.class);
-    private static final DateTimeFormatter NAMES = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH-mm-ss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter NAMES = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd'T'HH-mm-ss.SSS'Z'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
     private static final long LEAST_PAUSE = 1000;
     private static final long RETRY_MILLIS = 60_000;
 
@@ -33,6 +36,7 @@ public final class ScheduledSaves {
     private final Background work;
     private final AtomicLong failures = new AtomicLong();
     private volatile long due;
+    private volatile String problem = "";
     private volatile double newest = Double.NaN;
 
     public ScheduledSaves(JobServices services) {
@@ -41,9 +45,23 @@ public final class ScheduledSaves {
         this.work = new Background(services.environment());
         if (!directory.isEmpty()) {
             open(""); // A wrong location is a wrong setting, and stops the start.
-            services.metrics().gauge("freshet_save_timestamp_seconds", "When the newest scheduled save was taken.", Map.of(), () -> newest / 1e3);
-            services.metrics().counter("freshet_save_failures_total", "Scheduled saves that failed.", Map.of(), failures::get);
+            services.metrics()
+                    .gauge(
+                            "freshet_save_timestamp_seconds",
+                            "When the newest scheduled save was taken.",
+                            Map.of(),
+                            () -> newest / 1e3);
+            services.metrics()
+                    .counter("freshet_save_failures_total", "Scheduled saves that failed.", Map.of(), failures::get);
         }
+    }
+
+    /** Null unless saves are scheduled. */
+    public JobStatus.@Nullable Saves status() {
+        double at = newest;
+        return directory.isEmpty()
+                ? null
+                : new JobStatus.Saves(Double.isNaN(at) ? null : Long.valueOf((long) at), failures.get(), problem);
     }
 
     public void takeIfDue(Checkpoint checkpoint, String jobName) {
@@ -58,7 +76,10 @@ public final class ScheduledSaves {
         long now = services.now();
         try {
             if (!Save.isPossible(checkpoint)) {
-                due = now + Math.min(interval, services.setting(Setting.CHECKPOINT_INTERVAL).toMillis() + LEAST_PAUSE);
+                due = now
+                        + Math.min(
+                                interval,
+                                services.setting(Setting.CHECKPOINT_INTERVAL).toMillis() + LEAST_PAUSE);
                 return;
             }
             Store folder = open(jobName);
@@ -74,17 +95,22 @@ public final class ScheduledSaves {
                 last.ifPresent(time -> newest = (double) time);
                 deleteAllBut(saves.size(), saves.headMap(name, false), folder);
                 Store place = open(jobName + "/" + name);
-                LOG.info("Saved batch {} to {}", Save.take(checkpoint, place).manifest().frontier().batch(), place.locate(""));
+                LOG.info(
+                        "Saved batch {} to {}",
+                        Save.take(checkpoint, place).manifest().frontier().batch(),
+                        place.locate(""));
                 deleteAllBut(services.setting(Setting.SAVE_KEEP) - 1, saves.headMap(name, false), folder);
                 last = OptionalLong.of(now);
             }
             newest = (double) last.getAsLong();
             due = last.getAsLong() + interval;
+            problem = "";
         } catch (CheckpointException failure) {
             if (Thread.currentThread().isInterrupted()) {
                 return; // The job is stopping.
             }
             failures.incrementAndGet();
+            problem = String.valueOf(failure.getMessage());
             due = now + Math.min(interval, RETRY_MILLIS);
             LOG.warn("A save failed. The job goes on, and tries again within a minute: {}", failure.getMessage());
         }
@@ -102,7 +128,8 @@ public final class ScheduledSaves {
     }
 
     private Store open(String below) {
-        return services.environment().storeOfSaves("save.dir", directory.replaceFirst("/*$", "/") + below, services.config());
+        return services.environment()
+                .storeOfSaves("save.dir", directory.replaceFirst("/*$", "/") + below, services.config());
     }
 
     /** Empty for a folder that somebody else has put there. */

@@ -21,7 +21,9 @@ public final class Sweeper {
     public Sweeper(Owner owner, JobServices services) {
         this.owner = owner;
         this.services = services;
-        this.retention = services.setting(Setting.STANDBY) ? services.setting(Setting.STANDBY_RETENTION).toMillis() : 0;
+        this.retention = services.setting(Setting.STANDBY)
+                ? services.setting(Setting.STANDBY_RETENTION).toMillis()
+                : 0;
     }
 
     public void add(Manifest manifest) {
@@ -29,7 +31,8 @@ public final class Sweeper {
     }
 
     public boolean isDue() {
-        return !waiting.isEmpty() && (retention == 0 || services.now() - waiting.getFirst().at() >= retention);
+        return !waiting.isEmpty()
+                && (retention == 0 || services.now() - waiting.getFirst().at() >= retention);
     }
 
     /** The deletion that is due. No snapshot may be written while it runs. */

@@ -1,4 +1,4 @@
-/** What runs beside the batches: heartbeats, saves, the deletion of old files, and the watch for a stall. */
+/** What runs beside the batches: heartbeats, the roster of standbys, saves, and the deletion of old files. */
 @NullMarked
 package dev.freshet.stream.internal.upkeep;
 

@@ -1,4 +1,4 @@
-package dev.freshet.stream.internal.upkeep;
+package dev.freshet.stream.internal.monitor;
 
 import dev.freshet.internal.Setting;
 import dev.freshet.stream.internal.graph.Graph;
@@ -12,6 +12,8 @@ import org.slf4j.LoggerFactory;
 /** Notices a batch that takes longer than {@code health.stall.timeout}, and names the records that it is stuck on. */
 public final class StallWatch {
     private static final Logger LOG = LoggerFactory.getLogger(StallWatch.class);
+
+    private static final long SLOW_MILLIS = 30_000;
 
     private final Graph graph;
     private final BooleanSupplier isRunning;
@@ -34,13 +36,26 @@ public final class StallWatch {
         if (!isRunning.getAsBoolean() || graph.services().now() - lastStep <= limit) {
             return Optional.empty();
         }
-        StringBuilder problem = new StringBuilder("A batch has taken longer than health.stall.timeout. A thread dump shows where it is.");
-        for (SourceNode<?> source : graph.sources()) {
-            source.placesUnderWay().forEach(place -> problem.append('\n').append(source.blame("A task is at", place)));
-        }
+        String problem = describe("A batch has taken longer than health.stall.timeout.");
         if (!logged.getAndSet(true)) {
             LOG.error("{}", problem);
         }
-        return Optional.of(problem.toString());
+        return Optional.of(problem);
+    }
+
+    /** Empty unless a batch has taken far longer than batches are planned to. */
+    Optional<String> warning() {
+        long millis = graph.services().now() - lastStep;
+        return millis > SLOW_MILLIS
+                ? Optional.of(describe("A batch has been running for " + millis / 1000 + " s."))
+                : Optional.empty();
+    }
+
+    private String describe(String what) {
+        StringBuilder problem = new StringBuilder(what).append(" A thread dump shows where it is.");
+        for (SourceNode<?> source : graph.sources()) {
+            source.placesUnderWay().forEach(place -> problem.append('\n').append(source.blame("A task is at", place)));
+        }
+        return problem.toString();
     }
 }
