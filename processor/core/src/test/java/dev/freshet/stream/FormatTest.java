@@ -2,11 +2,15 @@ package dev.freshet.stream;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.freshet.checkpoint.Checkpoint;
+import dev.freshet.checkpoint.Store;
 import dev.freshet.connector.Marker;
 import dev.freshet.rdd.Broadcast;
 import dev.freshet.rdd.Pair;
 import dev.freshet.state.Interval;
+import dev.freshet.state.MapSpec;
 import dev.freshet.state.State;
 import dev.freshet.state.StateSpec;
 import dev.freshet.state.Windows;
@@ -14,6 +18,7 @@ import dev.freshet.stream.internal.graph.Node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +28,23 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * The fixture is the checkpoint that {@link #past} left in the first release. It is never made again, so neither that method,
- * the job nor its records may change. A new kind of state or a new format gets a fixture of its own.
+ * Each fixture is the checkpoint that {@link #past} left in a release. It is never made again, so neither that method, the job nor
+ * its records may change. A new kind of state or a new format gets a fixture of its own.
  */
 final class FormatTest {
-    private static final Path FIXTURE = Path.of("src/test/resources/dev/freshet/stream/checkpoint-1");
-    private static final String IDENTITY = "a8980faf-7ab6-4f35-8c5a-8112cd8913ba";
+    private static final Path FIXTURES = Path.of("src/test/resources/dev/freshet/stream");
+
+    /** @param laterSink whether a second sink lacks the last batch, whose entry then holds that sink's output */
+    private record Fixture(String name, String journal, int format, boolean laterSink) {}
+
+    private static final List<Fixture> ALL = List.of(
+            new Fixture("checkpoint-1", "input", 1, false),
+            new Fixture("checkpoint-2-input", "input", 2, false),
+            new Fixture("checkpoint-2-results", "results", 2, true));
+
     private static final long START = 1_700_000_000_000L;
 
     record Visit(String user, long time) {}
@@ -41,6 +54,12 @@ final class FormatTest {
     private record Input(PairDStream<String, Visit> visits, Broadcast<String> table) {
         PairDStream<String, Long> ones() {
             return visits.mapValues(visit -> 1L);
+        }
+
+        /** A visit at second 3 deletes its user's row. */
+        Table<String, Long> times(String name) {
+            return visits.<Long>mapValues(visit -> visit.time() == START + 3000 ? null : visit.time())
+                    .toTable(name + ".rows");
         }
 
         DStreamLike<?, ?> counted(String name, Windows windows) {
@@ -104,34 +123,123 @@ final class FormatTest {
                 (in, name) -> in.visits().leftOuterIntervalJoin(name, Visit::time, in.visits(), Visit::time, NEAR));
     }
 
+    private static final Map<String, BiFunction<Input, String, DStreamLike<?, ?>>> NEW_IN_FORMAT_2 = new TreeMap<>();
+
+    static {
+        MapSpec<Long, Visit> recent = MapSpec.of("recent", Long.class, Visit.class);
+        NEW_IN_FORMAT_2.put(
+                "maps",
+                (in, name) -> in.visits()
+                        .mapWithState(name, StateSpec.batchTime(Seen.class).with(recent), (user, visit, state) -> {
+                            // So many that some keys' elements get rows of their own.
+                            for (long copy = 0; copy < 10; copy++) {
+                                state.map(recent).put(visit.orElseThrow().time() + copy, visit.orElseThrow());
+                            }
+                            List<Long> times = new ArrayList<>();
+                            state.map(recent)
+                                    .range(null, null)
+                                    .forEach(
+                                            element -> times.add(element.value().time()));
+                            return user + times;
+                        }));
+        NEW_IN_FORMAT_2.put(
+                "days",
+                (in, name) -> in.counted(
+                        name, Windows.days(ZoneId.of("Europe/Berlin")).emitOnChange()));
+        NEW_IN_FORMAT_2.put(
+                "totals",
+                (in, name) ->
+                        in.ones().reduceToTable(name, Long::sum, ofSeconds(5)).changes());
+        NEW_IN_FORMAT_2.put("lookup", (in, name) -> in.visits().leftOuterTableJoin(in.times(name), visit -> "cy"));
+        NEW_IN_FORMAT_2.put(
+                "byKey",
+                (in, name) -> in.times(name)
+                        .join(name, in.ones().reduceToTable(name + ".right", Long::sum))
+                        .changes());
+        NEW_IN_FORMAT_2.put(
+                "foreign",
+                (in, name) -> in.times(name)
+                        .leftOuterJoin(name, in.times(name + ".right"), time -> "ann")
+                        .changes());
+        NEW_IN_FORMAT_2.put(
+                "aggregate",
+                (in, name) -> in.times(name)
+                        .groupBy((user, time) -> user.length())
+                        .aggregate(name, () -> 0L, Long::sum, (sum, time) -> sum - time)
+                        .changes());
+        NEW_IN_FORMAT_2.put(
+                "top",
+                (in, name) -> in.times(name)
+                        .groupBy((user, time) -> user.length())
+                        .top(name, 2, time -> time)
+                        .changes());
+        NEW_IN_FORMAT_2.put(
+                "bottom",
+                (in, name) -> in.times(name)
+                        .groupBy((user, time) -> user.length())
+                        .bottom(name, 2, time -> time)
+                        .changes());
+        NEW_IN_FORMAT_2.put(
+                "asOf",
+                (in, name) -> in.visits()
+                        .values()
+                        .leftOuterAsOfJoin(
+                                name,
+                                Visit::time,
+                                in.visits()
+                                        .values()
+                                        .versions(Visit::time, visit -> Pair.of(visit.user(), visit.time())),
+                                visit -> "ann"));
+    }
+
+    private final Map<String, BiFunction<Input, String, DStreamLike<?, ?>>> operators = new TreeMap<>(OPERATORS);
+    private Fixture fixture;
+    private ListSink later;
     private final List<String> slides = new ArrayList<>();
 
     @TempDir
     Path directory;
 
     @ParameterizedTest
-    @ValueSource(strings = {"2", "3"})
-    void aCheckpointOfTheFirstReleaseGoesOnAsOneOfToday(String parallelism) throws IOException {
+    @CsvSource({"0, 2", "0, 3", "1, 3", "2, 2", "2, 3"})
+    void aReleasedCheckpointGoesOnAsOneOfToday(int which, String parallelism) throws IOException {
+        fixture = ALL.get(which);
+        if (fixture.format() >= 2) {
+            operators.putAll(NEW_IN_FORMAT_2);
+        }
+        Path stored = FIXTURES.resolve(fixture.name());
         List<String> expected;
         try (Rig today = new Rig(directory.resolve("today"))) {
-            today.settings.put("checkpoint.journal", "input"); // As in that release, the batch in doubt is replayed.
             past(today);
+            if (!Files.exists(stored)) {
+                copy(today.checkpoint, stored);
+                throw new AssertionError(
+                        stored + " was missing, and has been made. Commit it with the release that it is of.");
+            }
             expected = future(today);
         }
         assertThat(expected.stream().map(line -> line.split(" ", 2)[0]).distinct())
-                .containsExactlyInAnyOrderElementsOf(OPERATORS.keySet());
+                .containsExactlyInAnyOrderElementsOf(operators.keySet());
 
         try (Rig released = new Rig(directory.resolve("unused"))) {
-            past(released); // For the source's records and the sink's marker.
-            released.settings.put("checkpoint.dir", copyOfFixture().toString());
-            released.settings.put("parallelism", parallelism);
-            released.out.marker = Marker.of(IDENTITY, released.out.marker.batch());
+            past(released); // For the source's records and the sinks' markers.
+            Path copy = copy(stored, directory.resolve("released"));
+            released.settings.putAll(Map.of(
+                    "checkpoint.dir", copy.toString(), "checkpoint.journal", "results", "parallelism", parallelism));
+            String identity = Checkpoint.find(Store.open(copy.toString(), Map.of()))
+                    .orElseThrow()
+                    .identity();
+            for (ListSink sink : fixture.laterSink() ? List.of(released.out, later) : List.of(released.out)) {
+                sink.marker = Marker.of(identity, sink.marker.batch());
+            }
             assertThat(future(released)).containsExactlyInAnyOrderElementsOf(expected);
         }
     }
 
-    /** Leaves two snapshots' files, and a journal whose last batch the sink lacks. */
+    /** Leaves two snapshots' files, and a journal whose last batch a sink lacks. */
     private void past(Rig rig) {
+        later = new ListSink();
+        rig.settings.put("checkpoint.journal", fixture.journal());
         rig.start(job(rig, "old"));
         second(rig, "ann 0", "bob 0", "cy 0", "dee 0", "eve 0", "fay 0");
         second(rig, "ann 1", "ann 1");
@@ -143,14 +251,22 @@ final class FormatTest {
         rig.start(job(rig, "old"));
         second(rig, "cy 4", "ann 4");
         rig.now += 1000;
-        rig.crashBeforeCommitOf("bob 5", "gus 3");
+        if (fixture.laterSink()) {
+            later.drain();
+            later.refuses = "";
+            assertThatThrownBy(() -> rig.batch("bob 5", "gus 3")).hasMessageContaining("rejects");
+            later.refuses = null;
+            rig.out.drain();
+        } else {
+            rig.crashBeforeCommitOf("bob 5", "gus 3");
+        }
         rig.close();
     }
 
     private List<String> future(Rig rig) {
         slides.clear();
         rig.start(job(rig, "new"));
-        List<String> output = new ArrayList<>(rig.out.drain());
+        List<String> output = new ArrayList<>((fixture.laterSink() ? later : rig.out).drain());
         assertThat(output).as("the replayed batch").contains("broadcast bob old");
         output.addAll(second(rig, "ann 6", "bob 6", "dee 4", "gus 4", "eve 0"));
         for (int time = 7; time < 30; time++) {
@@ -176,7 +292,7 @@ final class FormatTest {
                             .mapToPair(visit -> Pair.of(visit.user(), visit)),
                     streams.broadcast("table", ofSeconds(3600), () -> table));
             List<DStream<String>> everyBatch = new ArrayList<>();
-            OPERATORS.forEach((name, operator) -> {
+            operators.forEach((name, operator) -> {
                 DStream<String> results = operator.apply(input, name).map(result -> name + " " + result);
                 if (results.node.slide() == Node.EACH_BATCH) {
                     everyBatch.add(results);
@@ -184,7 +300,11 @@ final class FormatTest {
                     results.foreachRdd(rdd -> slides.addAll(rdd.collect()));
                 }
             });
-            everyBatch.stream().reduce(DStream::union).orElseThrow().write("out", rig.out);
+            DStream<String> all = everyBatch.stream().reduce(DStream::union).orElseThrow();
+            all.write("out", rig.out);
+            if (fixture.laterSink()) {
+                all.write("later", later);
+            }
         };
     }
 
@@ -195,13 +315,12 @@ final class FormatTest {
         return before;
     }
 
-    private Path copyOfFixture() throws IOException {
-        Path copy = directory.resolve("released");
-        try (Stream<Path> files = Files.walk(FIXTURE)) {
+    private static Path copy(Path from, Path to) throws IOException {
+        try (Stream<Path> files = Files.walk(from)) {
             for (Path file : files.toList()) {
-                Files.copy(file, copy.resolve(FIXTURE.relativize(file)));
+                Files.copy(file, to.resolve(from.relativize(file)));
             }
         }
-        return copy;
+        return to;
     }
 }
