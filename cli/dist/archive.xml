@@ -11,6 +11,7 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
         <include>examples/src/main/**</include>
         <include>helm/**</include>

@@ -60,16 +60,29 @@ final class ManualTest {
     void allJavaCodeCompiles(@TempDir Path directory) throws IOException {
         List<String> methods = new ArrayList<>();
         for (Path page : pages()) {
+            if (page.endsWith("tutorial.md")) {
+                continue; // TutorialIT runs its code.
+            }
             for (String block : matches("(?s)```java\n(.*?)```", Files.readString(page))) {
-                String local = block.replaceAll("(?m)^public final class", "final class");
+                String local =
+                        block.replaceAll("(?m)^import .*", "").replaceAll("(?m)^public final class", "final class");
                 methods.add("void block" + methods.size() + "() throws Exception {\n" + local + "}\n");
             }
         }
         assertThat(methods).hasSizeGreaterThan(10);
         String source = Files.readString(Path.of("src/test/resources/Manual.java"))
                 .replace("// BLOCKS", String.join("\n", methods));
-        Path file = Files.writeString(directory.resolve("Manual.java"), source);
+        assertCompiles(Files.writeString(directory.resolve("Manual.java"), source));
+    }
 
+    @Test
+    void theReadmesJobCompilesAsPasted(@TempDir Path directory) throws IOException {
+        String job = matches("(?s)```java\n(.*?)```", Files.readString(ROOT.resolve("README.md")))
+                .get(0);
+        assertCompiles(Files.writeString(directory.resolve("Totals.java"), job));
+    }
+
+    private static void assertCompiles(Path file) {
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
         int status = ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", file.toString());
         assertThat(status).as(errors.toString(StandardCharsets.UTF_8)).isZero();
@@ -84,7 +97,9 @@ final class ManualTest {
     }
 
     private static List<Path> pages() throws IOException {
-        return Stream.concat(Stream.of(ROOT.resolve("README.md")), files("docs", ".md").stream())
+        return Stream.concat(
+                        Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")),
+                        files("docs", ".md").stream())
                 .toList();
     }
 

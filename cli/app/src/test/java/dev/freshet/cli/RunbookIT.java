@@ -1,5 +1,7 @@
 package dev.freshet.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.freshet.fixtures.TestKafka;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -7,21 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.junit.jupiter.api.Tag;
 
 /** Runs the commands of docs/runbook.md on the README's job. {@code ClusterIT} runs those for a lost node. */
 @Tag("long")
 final class RunbookIT {
-    private static final String IMPORTS = """
-            import dev.freshet.kafka.*;
-            import dev.freshet.rdd.Pair;
-            import dev.freshet.stream.*;
-            import org.apache.kafka.common.serialization.*;
-            """;
 
     private final TestKafka kafka = TestKafka.shared();
     private final String orders = kafka.topic("orders", 1);
@@ -35,8 +29,8 @@ final class RunbookIT {
 
     @BeforeEach
     void runTheJobUntilItHasASave() throws Exception {
-        code = IMPORTS + Files.readString(Program.ROOT.resolve("README.md")).split("```(java)?\n", 3)[1]
-                .replaceAll("(?m)^import .*\n", "")
+        code = Files.readString(Program.ROOT.resolve("README.md"))
+                .split("```(java)?\n", 3)[1]
                 .replace("topics(\"orders\")", "topics(\"" + orders + "\")")
                 .replace("topic(\"totals\")", "topic(\"" + totals + "\")");
         Files.writeString(directory.resolve("Totals.java"), code);
@@ -105,7 +99,8 @@ final class RunbookIT {
             assertThat(finish(book.next())).isEqualTo("{\"state\":\"totals\",\"key\":\"alice\",\"value\":5}\n");
             finish(book.next());
             finish(book.next());
-            assertThat(Program.run(shell("grep -rl alic checkpoint saves")).out()).isEmpty(); // The last letter has a mark.
+            assertThat(Program.run(shell("grep -rl alic checkpoint saves")).out())
+                    .isEmpty(); // The last letter has a mark.
             assertThat(finish("freshet checkpoint dump saves/totals/*")).contains("bob");
             kafka.send(orders, "alice 2");
             runUntil("freshet run Totals.java --config job.properties", 2);
@@ -126,23 +121,30 @@ final class RunbookIT {
     private void runUntil(String command, long total) throws IOException {
         try (Program job = Program.start(shell(command))) {
             job.awaitOutput("(is running)");
-            kafka.await(totals, records -> records.stream()
-                    .filter(record -> TestKafka.text(record.key()).equals("alice"))
-                    .reduce((earlier, later) -> later)
-                    .filter(last -> ByteBuffer.wrap(last.value()).getLong() == total)
-                    .isPresent());
+            kafka.await(
+                    totals,
+                    records -> records.stream()
+                            .filter(record -> TestKafka.text(record.key()).equals("alice"))
+                            .reduce((earlier, later) -> later)
+                            .filter(last -> ByteBuffer.wrap(last.value()).getLong() == total)
+                            .isPresent());
             note(job.output());
             job.stop().ok();
         }
     }
 
     private String note(String log) {
-        Pattern.compile("(?m)^  recovery\\.[\\w.]+=(\\S+)$").matcher(log).results().forEach(way -> printed = way.group(1));
+        Pattern.compile("(?m)^  recovery\\.[\\w.]+=(\\S+)$")
+                .matcher(log)
+                .results()
+                .forEach(way -> printed = way.group(1));
         return log;
     }
 
     private ProcessBuilder shell(String command) {
-        ProcessBuilder shell = Program.freshet().command("bash", "-c", command.replace("PRINTED", printed)).directory(directory.toFile());
+        ProcessBuilder shell = Program.freshet()
+                .command("bash", "-c", command.replace("PRINTED", printed))
+                .directory(directory.toFile());
         shell.environment().merge("PATH", Program.ROOT.toString(), (path, root) -> root + ":" + path);
         return shell;
     }
