@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** The files by which the owner of one epoch shows standbys that it lives, and at last that it has let go. Safety never rests on them. */
 public final class Beats {
-    /** @param finished the {@linkplain Manifest.Past stamp} of the last batch that is finished, or empty during a recovery */
+    /** It has the {@linkplain Manifest.Past stamp} of the last batch that is finished, which is empty during a recovery */
     public record Beat(long number, String finished) {}
 
     private static final long RELEASE = 999_999_999_999L;
