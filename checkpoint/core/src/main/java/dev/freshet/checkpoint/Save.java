@@ -82,26 +82,33 @@ public record Save(Checkpoint files, Manifest manifest) {
     public static NavigableMap<String, Boolean> listIn(Store raw, String identity) {
         NavigableMap<String, Boolean> saves = new TreeMap<>();
         Set<String> foreign = new HashSet<>();
+        Set<String> started = new HashSet<>();
         for (String name : new CheckedStore(raw).list("")) {
             String[] folderAndRest = name.split("/", 2);
             if (folderAndRest.length == 2) {
                 boolean isManifest = folderAndRest[1].contains("/manifest/");
                 saves.merge(folderAndRest[0], isManifest, Boolean::logicalOr);
+                if (folderAndRest[1].equals(Layout.STARTED)) {
+                    started.add(folderAndRest[0]);
+                }
                 if (isManifest && !folderAndRest[1].startsWith(identity)) {
                     foreign.add(folderAndRest[0]);
                 }
             }
         }
         saves.keySet().removeAll(foreign);
+        // A manifest that lands late may be all that there is of a save which was cleared away.
+        saves.replaceAll((folder, hasManifest) -> hasManifest && started.contains(folder));
         return saves;
     }
 
-    /** The manifest goes first, so that what a crash leaves does not pass for a save. */
+    /** The files that make it a save go first, so that what a crash leaves does not pass for one. */
     public static void delete(Store raw, String folder) {
         CheckedStore store = new CheckedStore(raw);
         store.list(folder + "/").stream()
                 .filter(name -> name.contains("/manifest/"))
                 .forEach(store::delete);
+        store.delete(folder + "/" + Layout.STARTED);
         store.deleteFolder(folder + "/");
     }
 

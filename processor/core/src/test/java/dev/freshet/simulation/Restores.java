@@ -37,7 +37,7 @@ final class Restores {
     void beginIfThereIsASave() {
         Matcher newest = world.saves.names().descendingSet().stream()
                 .map(SAVED::matcher)
-                .filter(Matcher::matches)
+                .filter(save -> save.matches() && world.saves.names().contains(save.group(1) + "/started"))
                 .findFirst()
                 .orElse(null);
         if (pending || newest == null || isAbandoned(Long.parseLong(newest.group(2)))) {

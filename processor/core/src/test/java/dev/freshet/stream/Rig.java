@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.Config;
+import dev.freshet.checkpoint.CheckpointException;
+import dev.freshet.checkpoint.Store;
 import dev.freshet.rdd.Pair;
 import dev.freshet.rdd.Rdd;
 import dev.freshet.stream.internal.environment.Environment;
 import dev.freshet.stream.internal.runtime.Driver;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -18,6 +22,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Drives jobs step by step over a real checkpoint, with a manual clock. Its source and sink outlive each job. */
@@ -30,6 +35,9 @@ final class Rig implements Environment, AutoCloseable {
     long now = 1_700_000_000_000L;
     Consumer<Rdd<?>> inspector = rdd -> {};
     Driver driver;
+
+    /** The store is away for the files whose names match. It must be set before the job starts. */
+    Predicate<String> awayFor;
 
     Rig(Path checkpoint) {
         this.checkpoint = checkpoint;
@@ -97,6 +105,24 @@ final class Rig implements Environment, AutoCloseable {
         try (Stream<Path> all = Files.walk(checkpoint)) {
             return all.filter(Files::isRegularFile).sorted().toList();
         }
+    }
+
+    @Override
+    public Store store(Config config) {
+        Store real = Environment.super.store(config);
+        return awayFor == null
+                ? real
+                : (Store) Proxy.newProxyInstance(
+                        getClass().getClassLoader(), new Class<?>[] {Store.class}, (self, method, arguments) -> {
+                            if (arguments != null && arguments[0] instanceof String name && awayFor.test(name)) {
+                                throw new CheckpointException.Unavailable("The store is away.", null);
+                            }
+                            try {
+                                return method.invoke(real, arguments);
+                            } catch (InvocationTargetException failure) {
+                                throw failure.getCause();
+                            }
+                        });
     }
 
     @Override

@@ -127,6 +127,19 @@ final class SavesTest {
     }
 
     @Test
+    void aManifestThatLandedAfterItsSaveWasClearedAwayIsNoSave() throws IOException {
+        Path saves = directory.resolve("saves");
+        rig.settings.put("save.dir", saves.toString());
+        rig.start(rig.counting()).driver.step();
+        Path first = saves.resolve("Rig/2023-11-14T22-13-20.000Z");
+        Files.delete(first.resolve("started"));
+        rig.now += 1000;
+        rig.start(rig.counting()).driver.step();
+        assertThat(first).doesNotExist();
+        assertThat(saves.resolve("Rig/2023-11-14T22-13-21.000Z/started")).exists();
+    }
+
+    @Test
     void aSaveThatFailsIsCountedAndTheJobGoesOn() throws IOException {
         rig.settings.put("save.dir", Files.createFile(directory.resolve("file")).toString());
         rig.start(rig.counting()).driver.step();

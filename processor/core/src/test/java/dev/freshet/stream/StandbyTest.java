@@ -3,6 +3,7 @@ package dev.freshet.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.freshet.UnavailableException;
 import dev.freshet.stream.internal.monitor.JobStatus;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,6 +71,24 @@ final class StandbyTest {
         passForTheStandby(1200);
         assertThat(other.driver.isRunning()).isTrue();
         assertThat(batchOfTheOther("a")).containsExactly("a=3");
+    }
+
+    @Test
+    void aQueryDoesNotWaitWhenTheStoreGoesAwayAmidTheJournal() {
+        other.awayFor = name -> false;
+        other.start(counting("counts"));
+        pass(1000);
+        other.awayFor = name -> name.contains("/journal/") && name.endsWith("000006");
+        for (int batch = 3; batch <= 6; batch++) {
+            owner.batch("a");
+        }
+        other.driver.step();
+        assertThatThrownBy(() -> countOf("a"))
+                .isInstanceOf(UnavailableException.class)
+                .hasMessageContaining("Ask again when it is ready");
+        other.awayFor = name -> false;
+        pass(2000);
+        assertThat(countOf("a")).hasToString("6 after batch 6");
     }
 
     @Test

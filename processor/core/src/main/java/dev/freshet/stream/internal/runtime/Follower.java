@@ -60,6 +60,9 @@ final class Follower implements AutoCloseable {
     private boolean serving;
     private boolean halfDone;
 
+    /** Whether the state has changed since queries were last shown it. */
+    private boolean moved;
+
     Follower(Graph graph, Queries queries, JobMetrics metrics) {
         this.graph = graph;
         this.queries = queries;
@@ -86,12 +89,15 @@ final class Follower implements AutoCloseable {
             if (serving) {
                 queries.accepted(stamps.lastKey(), requireNonNull(states).kept());
                 queries.committed(stamps.lastKey());
+                moved = false;
                 metrics.followed(stamps.lastKey(), reach == Reach.CAUGHT_UP);
             }
             return reach;
         } catch (RuntimeException failure) {
             if (halfDone || Failures.outage(failure).isEmpty()) {
                 close();
+            } else if (moved) {
+                queries.withdraw(); // They would wait for a batch that cannot be shown until the store is back.
             }
             throw failure;
         }
@@ -237,6 +243,7 @@ final class Follower implements AutoCloseable {
 
     private void changeState(Consumer<States> change) {
         halfDone = true;
+        moved = true;
         change.accept(requireNonNull(states));
         halfDone = false;
     }
