@@ -35,7 +35,7 @@
             <goals><goal>test</goal></goals>
             <configuration>
               <testClassesDirectory>${project.basedir}/../testkit/target/test-classes</testClassesDirectory>
-              <includes><include>**/*PropertyTest</include><include>**/StateFunctionTest</include></includes>
+              <includes><include>**/*PropertyTest</include><include>**/StateFunctionTest</include><include>**/QueryTest</include></includes>
               <systemPropertyVariables>
                 <freshet.settings>state.store=rocksdb</freshet.settings>
                 <freshet.seeds>1</freshet.seeds>
