@@ -105,7 +105,7 @@ public final class StatusServer implements AutoCloseable {
     /** Stops listening. The job runs on. If it has ended, a status page that is open first gets a moment to learn why. */
     @Override
     public void close() {
-        if (hasEnded() && System.currentTimeMillis() - pageAskedAt < PAGE_MILLIS) {
+        if (System.currentTimeMillis() - pageAskedAt < PAGE_MILLIS && hasEnded()) {
             pageKnowsEnd
                     .completeOnTimeout(false, PAGE_MILLIS, TimeUnit.MILLISECONDS)
                     .join();

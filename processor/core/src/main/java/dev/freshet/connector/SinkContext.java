@@ -22,7 +22,7 @@ public final class SinkContext {
                 jobName,
                 name,
                 config,
-                new Counter(new io.prometheus.client.Counter.Child()),
+                Counter.unregistered(),
                 new Codec(Thread.currentThread().getContextClassLoader(), config.withPrefix("state.rename.")),
                 new Metrics(jobName));
     }

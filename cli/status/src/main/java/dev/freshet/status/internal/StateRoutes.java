@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -80,18 +81,23 @@ public final class StateRoutes {
     }
 
     private static Reply query(String name, String text, RunningJob job) {
-        Reply none = error(
-                400,
-                "That is no key of the state, whose keys are " + job.keyTypesOf(name)
-                        + ". Give a string as it is, and any other key as JSON.");
-        for (Object key : KeyText.readings(text, job.keyTypesOf(name), job.served())) {
+        Set<String> types = job.keyTypesOf(name);
+        Set<Object> keys = KeyText.readings(text, types, job.served());
+        if (keys.isEmpty()) {
+            return error(
+                    400,
+                    "That is no key of the state, whose keys are " + types
+                            + ". Give a string as it is, and any other key as JSON.");
+        }
+        long batchId = 0;
+        for (Object key : keys) {
             Answer<Object> answer = job.query(name, key, Object.class);
             if (answer.value().isPresent()) {
                 return Reply.json(200, new Found(answer.value().get(), answer.batchId()));
             }
-            none = Reply.json(404, Map.of("error", "The key has no value.", "batchId", answer.batchId()));
+            batchId = answer.batchId();
         }
-        return none;
+        return Reply.json(404, Map.of("error", "The key has no value.", "batchId", batchId));
     }
 
     private boolean isAuthorized(@Nullable String authorization) {

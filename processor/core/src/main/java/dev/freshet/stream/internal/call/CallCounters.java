@@ -18,30 +18,28 @@ public record CallCounters(
         implements Serializable {
     static CallCounters register(Metrics metrics, String operator) {
         Map<String, String> labels = Map.of("operator", operator);
-        io.prometheus.client.Counter.Child started = new io.prometheus.client.Counter.Child();
-        io.prometheus.client.Counter.Child returned = new io.prometheus.client.Counter.Child();
-        io.prometheus.client.Counter.Child micros = new io.prometheus.client.Counter.Child();
-        metrics.gauge(
-                "freshet_calls_in_flight",
-                "Calls that are running.",
-                labels,
-                () -> Math.max(0, started.get() - returned.get()));
-        metrics.counter(
-                "freshet_call_seconds_total",
-                "Time spent in calls that have returned.",
-                labels,
-                () -> micros.get() / 1e6);
         Function<String, Counter> tries = outcome -> metrics.counter(
                 "freshet_calls_total",
                 "Tries of a call, by how they ended.",
                 Map.of("operator", operator, "outcome", outcome));
-        return new CallCounters(
-                new Counter(started),
-                new Counter(returned),
+        CallCounters counters = new CallCounters(
+                Counter.unregistered(),
+                Counter.unregistered(),
                 tries.apply("ok"),
                 tries.apply("error"),
                 tries.apply("timeout"),
                 metrics.counter("freshet_call_failures_total", "Records whose last try has failed.", labels),
-                new Counter(micros));
+                Counter.unregistered());
+        metrics.gauge("freshet_calls_in_flight", "Calls that are running.", labels, counters::inFlight);
+        metrics.counter(
+                "freshet_call_seconds_total",
+                "Time spent in calls that have returned.",
+                labels,
+                () -> counters.micros().value() / 1e6);
+        return counters;
+    }
+
+    public long inFlight() {
+        return Math.max(0, started.value() - returned.value());
     }
 }

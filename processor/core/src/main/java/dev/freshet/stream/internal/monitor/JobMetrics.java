@@ -292,7 +292,7 @@ public final class JobMetrics {
                 counters.answered().value(),
                 counters.threw().value() + counters.timedOut().value(),
                 counters.gaveUp().value(),
-                Math.max(0, counters.started().value() - returned),
+                counters.inFlight(),
                 returned == 0 ? null : Double.valueOf(counters.micros().value() / 1e3 / returned));
     }
 

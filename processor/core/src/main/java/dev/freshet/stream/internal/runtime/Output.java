@@ -97,7 +97,7 @@ final class Output<T extends @Nullable Object, C extends SinkWriter.Chunk> imple
     private final Graph.Write<T> write;
     private final SinkContext context;
     private final AtomicLong committedRecords;
-    private final io.prometheus.client.Counter.Child encodedBytes = new io.prometheus.client.Counter.Child();
+    private final Counter encodedBytes = Counter.unregistered();
 
     private @Nullable SinkWriter<T, C> writer;
     private SinkWriter.@Nullable Encoder<T, C> encoder;
@@ -111,7 +111,7 @@ final class Output<T extends @Nullable Object, C extends SinkWriter.Chunk> imple
                 jobName,
                 write.name(),
                 Settings.ofSink(write.name(), services.config()),
-                new Counter(encodedBytes),
+                encodedBytes,
                 services.context().codec(),
                 services.metrics());
         this.committedRecords = metrics.recordsOut(write.name());
@@ -131,7 +131,7 @@ final class Output<T extends @Nullable Object, C extends SinkWriter.Chunk> imple
 
     /** What the sink's encoders have reported in all, those that are running too. For any thread. */
     long encodedBytes() {
-        return (long) encodedBytes.get();
+        return encodedBytes.value();
     }
 
     /** Fences the sink's earlier writers. */
