@@ -11,7 +11,7 @@
 
   <dependencyManagement>
     <dependencies>
-      <dependency><groupId>dev.freshet</groupId><artifactId>freshet-bom</artifactId><version>0.1.0</version><type>pom</type><scope>import</scope></dependency>
+      <dependency><groupId>dev.freshet</groupId><artifactId>freshet-bom</artifactId><version>0.2.0</version><type>pom</type><scope>import</scope></dependency>
     </dependencies>
   </dependencyManagement>
 

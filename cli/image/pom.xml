@@ -3,7 +3,7 @@
   <parent>
     <groupId>dev.freshet</groupId>
     <artifactId>freshet-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>freshet-image</artifactId>

@@ -9,7 +9,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <boot.version>4.2.0</boot.version>
-    <freshet.version>0.1.0</freshet.version>
+    <freshet.version>0.2.0</freshet.version>
   </properties>
 
   <dependencyManagement>
