@@ -117,6 +117,21 @@
         <inherited>false</inherited>
         <configuration><java><includes><include>starter/src/**/*.java</include><include>spring/example/src/**/*.java</include></includes></java></configuration>
       </plugin>
+      <!-- So no jar of an earlier version stays, and a running job keeps the jars that it has open. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>empty-bundle</id>
+            <phase>${bundle.phase}</phase>
+            <goals><goal>clean</goal></goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets><fileset><directory>${bundle.directory}</directory></fileset></filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
