@@ -227,9 +227,8 @@ final class AgreementIT {
                 directory.toString(),
                 "http.port",
                 "0"));
-        List<String> options = Stream.concat(settings.entrySet().stream().map(Object::toString), Stream.of(more))
-                .flatMap(setting -> Stream.of("--set", setting))
-                .toList();
+        List<String> options =
+                Program.set(Stream.concat(settings.entrySet().stream().map(Object::toString), Stream.of(more)));
         return Program.freshet("run", LotteryJob.class.getName(), "--jar", directory.resolve("job.jar"), options);
     }
 

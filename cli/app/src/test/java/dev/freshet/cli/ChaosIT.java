@@ -248,18 +248,16 @@ final class ChaosIT {
         String servers = traffic.received() < burstEnd
                 ? brokers.bootstrapServersThrough(bulkFaults)
                 : brokers.bootstrapServers();
-        List<String> settings = Stream.of(
-                        "kafka.bootstrap.servers=" + dead + servers,
-                        "kafka.max.partition.fetch.bytes=" + (random.nextBoolean() ? 50_000 : 1_000_000),
-                        "kafka.client.id=" + CLIENT_ID,
-                        "checkpoint.dir=" + directory.resolve("checkpoint"),
-                        "checkpoint.interval=" + (random.nextBoolean() ? "200ms" : "10s"),
-                        "batch.interval=" + (random.nextBoolean() ? "10ms" : "100ms"),
-                        "batch.max.records=" + (random.nextBoolean() ? 2000 : 100_000),
-                        "parallelism=" + random.nextInt(1, 5),
-                        "http.port=0")
-                .flatMap(setting -> Stream.of("--set", setting))
-                .toList();
+        List<String> settings = Program.set(Stream.of(
+                "kafka.bootstrap.servers=" + dead + servers,
+                "kafka.max.partition.fetch.bytes=" + (random.nextBoolean() ? 50_000 : 1_000_000),
+                "kafka.client.id=" + CLIENT_ID,
+                "checkpoint.dir=" + directory.resolve("checkpoint"),
+                "checkpoint.interval=" + (random.nextBoolean() ? "200ms" : "10s"),
+                "batch.interval=" + (random.nextBoolean() ? "10ms" : "100ms"),
+                "batch.max.records=" + (random.nextBoolean() ? 2000 : 100_000),
+                "parallelism=" + random.nextInt(1, 5),
+                "http.port=0"));
         String name = ChaosJob.class.getName();
         job = Program.start(
                 olderClient == null

@@ -200,20 +200,18 @@ final class DebeziumIT {
     }
 
     private ProcessBuilder job(Map<String, String> connections, boolean avro) {
-        List<String> settings = Stream.concat(
-                        connections.entrySet().stream().map(Object::toString),
-                        Stream.of(
-                                "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
-                                "checkpoint.dir=" + directory.resolve("checkpoint"),
-                                "checkpoint.interval=500ms",
-                                "batch.interval=10ms",
-                                "parallelism=" + random.nextInt(1, 4),
-                                "http.port=0",
-                                "job.name=" + topics,
-                                "job.topics=" + topics,
-                                "job.avro=" + avro))
-                .flatMap(setting -> Stream.of("--set", setting))
-                .toList();
+        List<String> settings = Program.set(Stream.concat(
+                connections.entrySet().stream().map(Object::toString),
+                Stream.of(
+                        "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
+                        "checkpoint.dir=" + directory.resolve("checkpoint"),
+                        "checkpoint.interval=500ms",
+                        "batch.interval=10ms",
+                        "parallelism=" + random.nextInt(1, 4),
+                        "http.port=0",
+                        "job.name=" + topics,
+                        "job.topics=" + topics,
+                        "job.avro=" + avro)));
         return Program.freshetWith(directory, "run", Takings.class.getName(), settings);
     }
 

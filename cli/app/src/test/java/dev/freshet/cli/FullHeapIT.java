@@ -55,13 +55,11 @@ final class FullHeapIT {
                 directory,
                 "run",
                 Leaking.class.getName(),
-                Stream.of(
-                                "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
-                                "checkpoint.dir=" + directory,
-                                "http.port=0",
-                                "job.in=" + in)
-                        .flatMap(setting -> Stream.of("--set", setting))
-                        .toList());
+                Program.set(Stream.of(
+                        "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
+                        "checkpoint.dir=" + directory,
+                        "http.port=0",
+                        "job.in=" + in)));
         job.environment().put("JDK_JAVA_OPTIONS", "-Xmx256m -XX:+UseParallelGC");
         Program.Result result = Program.run(job);
         assertThat(result.status()).isOne();

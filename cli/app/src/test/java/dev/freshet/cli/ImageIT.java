@@ -138,17 +138,15 @@ final class ImageIT {
                 List.of("setpriv", "--reuid=" + user[0], "--regid=" + user[1], "--clear-groups", "--no-new-privs"),
                 container.get("Entrypoint").valueStream().map(JsonNode::asText).toList(),
                 List.of("run", volume.resolve("Sums.java"), "--until-caught-up"),
-                Stream.concat(
-                                Stream.of(more),
-                                Stream.of(
-                                        "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
-                                        "http.port=0",
-                                        "job.name=" + in,
-                                        "checkpoint.dir=" + volume.resolve("checkpoint"),
-                                        "job.input=" + in,
-                                        "job.output=" + out))
-                        .flatMap(setting -> Stream.of("--set", setting))
-                        .toList());
+                Program.set(Stream.concat(
+                        Stream.of(more),
+                        Stream.of(
+                                "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
+                                "http.port=0",
+                                "job.name=" + in,
+                                "checkpoint.dir=" + volume.resolve("checkpoint"),
+                                "job.input=" + in,
+                                "job.output=" + out))));
         pod.environment().keySet().retainAll(Set.of("PATH", "JAVA_HOME"));
         pod.environment().put("JAVA_OPTS", "-Xmx512m " + SparkCluster.SMALL_JVM);
         return pod;

@@ -48,6 +48,11 @@ final class Program implements AutoCloseable {
                 .toList());
     }
 
+    /** The options that give these settings, each of which is KEY=VALUE. */
+    static List<String> set(Stream<String> settings) {
+        return settings.flatMap(setting -> Stream.of("--set", setting)).toList();
+    }
+
     /** The launcher, on what this build has packaged. */
     static ProcessBuilder freshet(Object... arguments) {
         ProcessBuilder builder =

@@ -202,20 +202,17 @@ final class ScoringIT {
                 directory,
                 "run",
                 Scores.class.getName(),
-                Stream.of(
-                                "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
-                                "checkpoint.dir=" + directory,
-                                "checkpoint.interval=300ms",
-                                "batch.interval=10ms",
-                                "parallelism=" + random.nextInt(1, 4),
-                                "http.port=0",
-                                "http.state=risk",
-                                "job.name=" + topics,
-                                "job.topics=" + topics,
-                                "job.service=http://127.0.0.1:"
-                                        + service.getAddress().getPort())
-                        .flatMap(setting -> Stream.of("--set", setting))
-                        .toList());
+                Program.set(Stream.of(
+                        "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
+                        "checkpoint.dir=" + directory,
+                        "checkpoint.interval=300ms",
+                        "batch.interval=10ms",
+                        "parallelism=" + random.nextInt(1, 4),
+                        "http.port=0",
+                        "http.state=risk",
+                        "job.name=" + topics,
+                        "job.topics=" + topics,
+                        "job.service=http://127.0.0.1:" + service.getAddress().getPort())));
     }
 
     private static String cardOf(String payment) {

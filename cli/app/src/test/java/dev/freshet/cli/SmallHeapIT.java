@@ -196,18 +196,16 @@ final class SmallHeapIT {
     }
 
     private Program.Result run(Class<? extends Job> type, Path jars, String... more) throws IOException {
-        List<String> settings = Stream.concat(
-                        Stream.of(
-                                "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
-                                "kafka.compression.type=lz4",
-                                "checkpoint.dir=" + directory,
-                                "http.port=0",
-                                "job.name=job-" + in,
-                                "job.in=" + in,
-                                "job.out=" + out),
-                        Stream.of(more))
-                .flatMap(setting -> Stream.of("--set", setting))
-                .toList();
+        List<String> settings = Program.set(Stream.concat(
+                Stream.of(
+                        "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
+                        "kafka.compression.type=lz4",
+                        "checkpoint.dir=" + directory,
+                        "http.port=0",
+                        "job.name=job-" + in,
+                        "job.in=" + in,
+                        "job.out=" + out),
+                Stream.of(more)));
         ProcessBuilder job = Program.freshetWith(jars, "run", type.getName(), "--until-caught-up", settings);
         job.environment().put("JDK_JAVA_OPTIONS", HEAP);
         return Program.run(job);

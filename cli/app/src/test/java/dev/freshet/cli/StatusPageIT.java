@@ -268,15 +268,13 @@ final class StatusPageIT {
 
     private static List<String> settingsOf(String in, int port) {
         String name = TestKafka.unique("job");
-        return Stream.of(
-                        "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
-                        "checkpoint.dir=" + directory.resolve(name),
-                        "http.port=" + port,
-                        "job.name=" + name,
-                        "job.input=" + in,
-                        "job.output=" + kafka.topic("sums", 1))
-                .flatMap(setting -> Stream.of("--set", setting))
-                .toList();
+        return Program.set(Stream.of(
+                "kafka.bootstrap.servers=" + kafka.bootstrapServers(),
+                "checkpoint.dir=" + directory.resolve(name),
+                "http.port=" + port,
+                "job.name=" + name,
+                "job.input=" + in,
+                "job.output=" + kafka.topic("sums", 1)));
     }
 
     private static Job relay(String in, Fn<String, String> function) {
