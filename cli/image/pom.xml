@@ -28,6 +28,13 @@
     <!-- Jib refuses a module that has no output of its own. -->
     <resources><resource><directory>${project.basedir}</directory><includes><include>pom.xml</include></includes></resource></resources>
     <plugins>
+      <!-- So no jar of an earlier version stays. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution><phase>initialize</phase><goals><goal>clean</goal></goals></execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <executions>

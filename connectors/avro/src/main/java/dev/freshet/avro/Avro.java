@@ -63,7 +63,7 @@ public final class Avro {
         return () -> AvroSerdes.changeEventDeserializer(row);
     }
 
-    /** Reads Debezium's keys: one of a single column as that column's class, such as {@code Long}, and any as a record. */
+    /** Reads Debezium's keys as records. A key of one column can also be read as that column's class, such as {@code Long}. */
     public static <T> Fn0<Deserializer<T>> debeziumKey(Class<T> key) {
         AvroSerdes.checkReadable(key);
         return () -> AvroSerdes.changeKeyDeserializer(key);

@@ -58,7 +58,7 @@ public final class Json {
         };
     }
 
-    /** Reads Debezium's keys: one of a single column as that column's class, such as {@code Long}, and any as a record. */
+    /** Reads Debezium's keys as records. A key of one column can also be read as that column's class, such as {@code Long}. */
     public static <T> Fn0<Deserializer<T>> debeziumKey(Class<T> key) {
         return () -> {
             ObjectMapper mapper = Mappers.forReading();

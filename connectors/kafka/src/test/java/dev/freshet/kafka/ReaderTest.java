@@ -179,7 +179,7 @@ class ReaderTest extends JobRig {
         LimitedRetryException outage = (LimitedRetryException) catchThrowable(() -> open(in, false));
 
         assertThat(outage).hasMessageContaining("older leader").hasMessageNotContaining("recovery.");
-        assertThat(outage.verdict()).hasMessageContainingAll("recovery.skip.lost=", "are repeated");
+        assertThat(outage.verdict()).contains("recovery.skip.lost=", "are repeated");
     }
 
     @Test

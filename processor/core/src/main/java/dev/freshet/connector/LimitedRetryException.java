@@ -1,6 +1,6 @@
 package dev.freshet.connector;
 
-import dev.freshet.FreshetException;
+import dev.freshet.Internal;
 import dev.freshet.UnavailableException;
 import org.jspecify.annotations.Nullable;
 
@@ -9,21 +9,21 @@ import org.jspecify.annotations.Nullable;
  * and stops once such failures have come eight times and for half a minute, without a minute of progress between them.
  */
 public final class LimitedRetryException extends UnavailableException {
-    private final FreshetException verdict;
+    private final String verdict;
 
     /**
      * Describes the failure.
      *
      * @param message what is logged while the job tries again
-     * @param verdict what the job stops with, naming the way out; it may come from {@link Decision#ask}
+     * @param verdict the message that the job stops with, which names the way out. It may be that of {@link Decision#ask}.
      */
-    public LimitedRetryException(String message, @Nullable Throwable cause, FreshetException verdict) {
+    public LimitedRetryException(String message, @Nullable Throwable cause, String verdict) {
         super(message, cause);
         this.verdict = verdict;
     }
 
-    /** What the job stops with if trying again does not help. */
-    public FreshetException verdict() {
+    @Internal
+    public String verdict() {
         return verdict;
     }
 }

@@ -61,6 +61,7 @@ public final class SinkContext {
     }
 
     /** Counts the records that the sink cannot write, and sends to the place that its setting {@code dead.letters} names. */
+    @Internal
     public Counter deadLetters() {
         return metrics.counter(
                 "freshet_dead_letters_total",

@@ -46,7 +46,7 @@ public interface SinkWriter<T, C extends SinkWriter.Chunk> extends AutoCloseable
      */
     void commit(Marker marker, List<C> chunks) throws Exception;
 
-    /** Whether {@link #prepare} is to be called. A sink whose open transaction could block another sink must not say so. */
+    /** Whether {@link #prepare} is to be called. Return false if this sink's open transaction could block another sink. */
     default boolean canPrepare() {
         return false;
     }

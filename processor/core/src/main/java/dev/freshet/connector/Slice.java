@@ -23,13 +23,37 @@ public interface Slice<T> extends Serializable {
         }
     }
 
-    /**
-     * Where one record is, so that a job can name the record that it fails on.
-     *
-     * @param description such as {@code topic orders, partition 3, at offset 812}
-     * @param occasion the source must pass over the record if the {@link Decision} {@code skip.record} is taken for this
-     */
-    record Place(String description, String occasion) implements Serializable {}
+    /** Where one record is, so that a job can name the record that it fails on. */
+    final class Place implements Serializable {
+        private final String description;
+        private final String occasion;
+
+        private Place(String description, String occasion) {
+            this.description = description;
+            this.occasion = occasion;
+        }
+
+        /**
+         * Describes a record's place.
+         *
+         * @param description for people, such as {@code topic orders, partition 3, at offset 812}
+         * @param occasion identifies the record in a {@link Decision}. The source must skip the record if the setting {@code
+         *     recovery.skip.record} lists this value.
+         */
+        public static Place of(String description, String occasion) {
+            return new Place(description, occasion);
+        }
+
+        /** The place as an error message gives it. */
+        public String description() {
+            return description;
+        }
+
+        /** The value of {@code recovery.skip.record} that skips this record. */
+        public String occasion() {
+            return occasion;
+        }
+    }
 
     /** The name of the source's partition, as in its positions and in {@link Range#partition()}. */
     String partition();

@@ -1,12 +1,13 @@
 package dev.freshet.connector;
 
+import dev.freshet.Internal;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
 /**
- * Plans the reading of a source, on the driver. Methods are called from one thread, except {@link #progress} and {@link #lag}.
+ * Plans the reading of a source, on the driver. Methods are called from one thread, except {@link #progress}.
  *
  * <p>A source has named partitions, each with a position: text that means something only to the source. The job keeps the
  * positions in its checkpoint, and passes them as a map by partition name.
@@ -40,9 +41,10 @@ public interface SourceReader<T> extends AutoCloseable {
     List<Slice<T>> plan(Map<String, String> positions, PlanContext context) throws Exception;
 
     /**
-     * Like {@link #plan}, but only of input that was known to exist at the last call of that. Beside a source that is read first, such
-     * slices need not wait for it again, so a backlog is read at full speed. Returning none is always right.
+     * Like {@link #plan}, but limited to input that was known to exist at the last call of {@code plan}. Such slices need not wait
+     * again for a source that is read first, so a backlog is read at full speed. Returning none is always right.
      */
+    @Internal
     default List<Slice<T>> planKnown(Map<String, String> positions, PlanContext context) throws Exception {
         return List.of();
     }
@@ -63,6 +65,7 @@ public interface SourceReader<T> extends AutoCloseable {
      * About how many records lie between the input's end and the positions last given to {@link #committed}. Empty while the end is
      * unknown, as in an outage. By default it is the sum of what {@link #progress} says. Called from any thread; must not block.
      */
+    @Internal
     default OptionalLong lag() {
         return OptionalLong.of(
                 progress().values().stream().mapToLong(Progress::lag).sum());

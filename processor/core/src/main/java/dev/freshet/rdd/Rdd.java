@@ -157,6 +157,7 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
         return known != null ? known : resolvePartitions();
     }
 
+    /** How many partitions this RDD has. */
     public final int getNumPartitions() {
         return partitions().size();
     }
@@ -247,10 +248,12 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
 
     // Operators.
 
+    /** Replaces each element by what the function returns for it. */
     public final <U> Rdd<U> map(Fn<? super T, ? extends U> function) {
         return narrow("map", false, (elements, call) -> Iterators.map(elements, function, call.origin()));
     }
 
+    /** Like {@link #map}, for a function that gives a key and a value. It must not return null. */
     public final <K, V> PairRdd<K, V> mapToPair(Fn<? super T, Pair<K, V>> function) {
         return PairRdd.adopt(this.<Pair<K, V>>narrow(
                 "mapToPair", false, (elements, call) -> Iterators.map(elements, function, call.origin())));
@@ -261,6 +264,7 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
         return narrow("flatMap", false, (elements, call) -> Iterators.flatMap(elements, function, call.origin()));
     }
 
+    /** Like {@link #flatMap}, for a function that gives keys and values. */
     public final <K, V> PairRdd<K, V> flatMapToPair(Fn<? super T, ? extends Iterator<Pair<K, V>>> function) {
         return operator("flatMapToPair", () -> PairRdd.adopt(this.<Pair<K, V>>flatMap(function)));
     }
@@ -322,6 +326,7 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
                 (elements, call) -> List.of(Iterators.<T>toList(elements)).iterator());
     }
 
+    /** Pairs each element with the key that the function gives for it. */
     public final <K> PairRdd<K, T> keyBy(Fn<? super T, ? extends K> key) {
         return operator("keyBy", () -> this.<K, T>mapToPair(element -> Pair.of(key.call(element), element)));
     }
@@ -406,6 +411,7 @@ public abstract class Rdd<T extends @Nullable Object> implements Serializable {
         return RddActions.collect(this);
     }
 
+    /** Computes the RDD, and returns how many elements it has. */
     public final long count() {
         return context().runJob(this, (task, elements) -> RddActions.count(elements)).stream()
                 .mapToLong(Long::longValue)

@@ -63,6 +63,7 @@ public final class RddInfo implements Comparable<RddInfo> {
         return Lineage.depth(rdd);
     }
 
+    /** The id of the RDD, which is unique in its context. */
     public long id() {
         return id;
     }
@@ -72,10 +73,12 @@ public final class RddInfo implements Comparable<RddInfo> {
         return name;
     }
 
+    /** How many partitions the RDD has. */
     public int numPartitions() {
         return numPartitions;
     }
 
+    /** How the RDD is persisted. */
     public StorageLevel storageLevel() {
         return storageLevel;
     }

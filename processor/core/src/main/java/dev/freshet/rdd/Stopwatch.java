@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Stopwatch implements AutoCloseable {
     /** One part's time, which goes to its counter when the task ends. */
+    @Internal
     public static final class Account {
         private final @Nullable Counter counter;
         private long nanos;

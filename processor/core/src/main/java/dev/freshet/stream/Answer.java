@@ -19,7 +19,7 @@ public final class Answer<V> {
         return value;
     }
 
-    /** The committed batch after which the key had that value. Answers with the same id agree with each other, whatever their states. */
+    /** The committed batch after which the key had that value. Answers with the same id agree with each other, also across operators. */
     public long batchId() {
         return batchId;
     }

@@ -18,8 +18,8 @@ public final class Calls {
     }
 
     /**
-     * At most so many calls run at once in one JVM, each on a thread. Retries count, as does a call that has timed out until it
-     * returns. It is no limit on the rate.
+     * Limits how many calls one operator runs at once in each JVM, each on a thread. Retries count, and a call that has timed out
+     * counts until it returns. It is no limit on the rate.
      *
      * @throws IllegalArgumentException unless it is from 1 to 10,000
      */

@@ -173,6 +173,7 @@ public final class RunningJob implements AutoCloseable {
     /**
      * Whether the job has stopped with a snapshot of its last batch. False while it runs, and if it failed, was closed during
      * an outage or a recovery, or passed {@code shutdown.timeout}. Nothing is lost then, but the next start has a journal to recover.
+     * A standby that was closed has stopped cleanly too.
      */
     public boolean hasStoppedCleanly() {
         return snapshotTaken;

@@ -61,8 +61,8 @@ public final class StreamContext {
     }
 
     /**
-     * Reads a source ahead of those that {@link #read} adds: no record of theirs is processed before all that this source held when
-     * that record was found. So they meet a table that is up to date, and they wait while this source is away.
+     * Reads a source ahead of those that {@link #read} adds. Before the job processes a record from one of those, it reads all that
+     * this source held when that record was found. So the record meets a table that is up to date, and waits while this source is away.
      */
     public <T extends @Nullable Object> DStream<T> readFirst(String name, Source<T> source) {
         return new DStream<>(graph, source(Origin.capture("readFirst"), name, source, true));

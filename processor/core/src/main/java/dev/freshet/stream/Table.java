@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Rows by key that change over time. After every batch a table equals its query on all input so far. A batch changes a key at
  * most once, and costs as much as it changes. Neither keys nor rows are null.
  *
- * <p>What stores rows has a name. What has none stores nothing, so a table's functions run again on old rows. They must give the
- * same result each time, and leave the row as it is. After changing one, give the operators behind it new names: an operator with a
- * new name is built from the present rows of its inputs, and emits all its rows.
+ * <p>Operators that store rows take a name. The others store nothing, so their functions run again on old rows. A function must
+ * give the same result each time, and leave the row as it is. After you change one, rename the next operator that has a name: an operator
+ * with a new name is built from the present rows of its inputs, and emits all its rows.
  */
 public final class Table<K, V> {
     private final Graph graph;

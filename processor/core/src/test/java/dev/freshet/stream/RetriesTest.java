@@ -3,7 +3,6 @@ package dev.freshet.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.FreshetException;
 import dev.freshet.UnavailableException;
 import dev.freshet.connector.LimitedRetryException;
 import java.nio.file.Path;
@@ -12,8 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 final class RetriesTest {
-    private final RuntimeException odd =
-            new LimitedRetryException("An odd answer", null, new FreshetException("Mend the service."));
+    private final RuntimeException odd = new LimitedRetryException("An odd answer", null, "Mend the service.");
 
     @TempDir
     Path checkpoint;

@@ -83,6 +83,26 @@ final class StateMapTest {
     }
 
     @Test
+    void aDescendingRangeWithSwappedBoundsIsRefusedAndNotEmpty() {
+        Job descending = streams -> streams.read("in", Jobs.<Pair<Long, Long>>source())
+                .mapToPair(bounds -> Pair.of("key", bounds))
+                .flatMapGroupsWithState("state", SPEC.with(SEEN), (key, bounds, state) -> {
+                    upTo(5).forEach(number -> state.map(SEEN).put(number, "value " + number));
+                    return state.map(SEEN)
+                            .descendingRange(bounds.get(0).key(), bounds.get(0).value())
+                            .iterator();
+                })
+                .map(Pair::key)
+                .write("out", Jobs.sink());
+        try (JobTester job = Jobs.start(descending)) {
+            job.send("in", List.of(Pair.of(1L, 4L))).runBatch();
+            assertThat(job.<Long>drain("out")).containsExactly(3L, 2L, 1L);
+            assertThatThrownBy(job.send("in", List.of(Pair.of(4L, 1L)))::runBatch)
+                    .hasMessageContaining("Swap its arguments");
+        }
+    }
+
+    @Test
     void oneElementOfManyIsJournaledAndSnapshottedAlone() throws IOException {
         try (JobTester job = Jobs.start(counting(SPEC.with(SEEN), List.of(SEEN)), "checkpoint.dir=" + checkpoint)) {
             job.send("in", upTo(20_000)).runBatch().restart();

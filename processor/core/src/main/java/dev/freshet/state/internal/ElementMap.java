@@ -62,7 +62,13 @@ public final class ElementMap<E, V> implements StateMap<E, V> {
 
     @Override
     public Iterable<Pair<E, V>> descendingRange(@Nullable E from, @Nullable E to) {
-        return range(lower(from), upper(to), true);
+        byte[] lower = lower(from);
+        byte[] upper = upper(to);
+        if (Arrays.compareUnsigned(lower, upper) > 0) {
+            throw new IllegalArgumentException(
+                    "descendingRange takes the lower bound first, as range does. Swap its arguments.");
+        }
+        return range(lower, upper, true);
     }
 
     private Iterable<Pair<E, V>> range(byte[] from, byte[] to, boolean descending) {

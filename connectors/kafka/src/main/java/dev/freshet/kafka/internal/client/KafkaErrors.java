@@ -69,8 +69,8 @@ public record KafkaErrors(String who, String servers, String acls) implements Se
                 : new LimitedRetryException(
                         problem,
                         failure,
-                        new FreshetException(problem + "\nNothing is lost. The brokers' logs should say more. Mend the "
-                                + "cause, and start the job again."));
+                        problem + "\nNothing is lost. The brokers' logs should say more. Mend the "
+                                + "cause, and start the job again.");
     }
 
     /** Kafka calls a corrupt record retriable too, though it is read from the same disk again. */
@@ -116,8 +116,8 @@ public record KafkaErrors(String who, String servers, String acls) implements Se
         return new LimitedRetryException(
                 who + " finds its input changed, and will check what is lost: " + detail,
                 new InputChangedException(detail, topicGone),
-                new FreshetException(who + " keeps finding its input changed, though its positions are sound: " + detail
-                        + ". Check that the topic's replicas agree, and that its retention outlasts a batch."));
+                who + " keeps finding its input changed, though its positions are sound: " + detail
+                        + ". Check that the topic's replicas agree, and that its retention outlasts a batch.");
     }
 
     public FreshetException missing(String topic) {

@@ -1,5 +1,7 @@
 package dev.freshet.kafka.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.connector.Decision;
 import dev.freshet.connector.LimitedRetryException;
 import dev.freshet.internal.Causes;
@@ -41,7 +43,9 @@ record CorruptBatch(TopicPartition partition, long offset) {
             throw new LimitedRetryException(
                     problem,
                     failure,
-                    Decision.ask(problem + " To lose nothing, make a sound replica the partition's leader.", skip));
+                    requireNonNull(Decision.ask(
+                                    problem + " To lose nothing, make a sound replica the partition's leader.", skip)
+                            .getMessage()));
         }
         long after = end(connection);
         connection.skipped(partition, offset, after);

@@ -94,7 +94,7 @@ final class SliceContext<T> implements Serializable {
     }
 
     Slice.Place placeOf(ConsumerRecord<?, ?> record) {
-        return new Slice.Place(
+        return Slice.Place.of(
                 "topic " + record.topic() + ", partition " + record.partition() + ", at offset " + record.offset(),
                 StartPositions.occasion(
                         new TopicPartition(record.topic(), record.partition()),

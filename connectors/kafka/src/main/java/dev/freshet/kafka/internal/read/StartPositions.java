@@ -250,9 +250,9 @@ public final class StartPositions {
                 connection.errors().who() + " is answered by an older leader than it has read from, in "
                         + underOlderLeader,
                 null,
-                new FreshetException("A leader is older than one that the job has read from. Unless the cluster was "
+                "A leader is older than one that the job has read from. Unless the cluster was "
                         + "restored from a copy, restart any broker that has lost touch with the controller.\n"
-                        + question.getMessage()));
+                        + question.getMessage());
     }
 
     /** Whether the topic has another id, but holds the saved offset, as after a move that kept the offsets. */

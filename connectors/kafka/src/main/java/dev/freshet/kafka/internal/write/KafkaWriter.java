@@ -293,8 +293,7 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
         }
         if (Causes.include(failure, BufferExhaustedException.class) && throttleMillis.getAsDouble() > 0) {
             String problem = errors.who() + " is held back by a quota for longer than it may wait for room to send.";
-            return new LimitedRetryException(
-                    problem, failure, new FreshetException(problem + " Raise the quota, or kafka.max.block.ms."));
+            return new LimitedRetryException(problem, failure, problem + " Raise the quota, or kafka.max.block.ms.");
         }
         // The broker ends a transaction that has taken too long by fencing it, as a rival would.
         long limit = ClientSettings.ofProducer(context.config(), "transaction.timeout.ms", 60_000);
@@ -312,7 +311,7 @@ public final class KafkaWriter<T> implements SinkWriter<T, PackedRecords> {
         String wayOut = throttleMillis.getAsDouble() > 0
                 ? " A quota holds it back. Raise the quota, or kafka.transaction.timeout.ms."
                 : " Raise kafka.transaction.timeout.ms.";
-        return new LimitedRetryException(problem, cause, new FreshetException(problem + wayOut));
+        return new LimitedRetryException(problem, cause, problem + wayOut);
     }
 
     private FreshetException tooLarge(String reason, Throwable cause) {

@@ -1,6 +1,5 @@
 package dev.freshet.kafka.internal.write;
 
-import dev.freshet.FreshetException;
 import dev.freshet.connector.LimitedRetryException;
 import dev.freshet.connector.Marker;
 import dev.freshet.connector.SinkContext;
@@ -81,8 +80,8 @@ final class MarkerSlot implements AutoCloseable {
             throw new LimitedRetryException(
                     problem,
                     null,
-                    new FreshetException(problem + " Restart any broker that has lost touch with the controller. A "
-                            + "cluster that does not hold transactional offset commits back cannot serve a sink."));
+                    problem + " Restart any broker that has lost touch with the controller. A "
+                            + "cluster that does not hold transactional offset commits back cannot serve a sink.");
         }
         return committed;
     }

@@ -56,9 +56,7 @@ final class Retries {
             repeats++;
             if (repeats >= MAX_REPEATS && now - firstRepeat >= LEAST_PATIENCE) {
                 throw new FreshetException(
-                        "The job gives up after " + repeats + " tries. "
-                                + limited.verdict().getMessage(),
-                        limited);
+                        "The job gives up after " + repeats + " tries. " + limited.verdict(), limited);
             }
         }
         pause = notBefore < now - MINUTE ? FIRST_PAUSE : Math.min(2 * pause, LONGEST_PAUSE);

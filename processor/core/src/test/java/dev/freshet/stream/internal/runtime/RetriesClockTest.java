@@ -2,14 +2,12 @@ package dev.freshet.stream.internal.runtime;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.freshet.FreshetException;
 import dev.freshet.connector.LimitedRetryException;
 import org.junit.jupiter.api.Test;
 
 final class RetriesClockTest {
     private final Retries retries = new Retries();
-    private final RuntimeException odd =
-            new LimitedRetryException("An odd answer", null, new FreshetException("Mend it."));
+    private final RuntimeException odd = new LimitedRetryException("An odd answer", null, "Mend it.");
 
     @Test
     void slowRecoveriesDoNotPassForProgress() {
