@@ -17,7 +17,7 @@ import dev.freshet.status.*;
 import dev.freshet.stream.*;
 import dev.freshet.testkit.*;
 import java.net.http.*;
-import java.net.URI;
+import java.net.*;
 import java.math.BigDecimal;
 import java.io.IOException;
 import java.time.*;

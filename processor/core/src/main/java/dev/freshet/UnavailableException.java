@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
  */
 public class UnavailableException extends FreshetException {
     /** The message should say what is away. It is shown while the job waits. */
+    public UnavailableException(String message) {
+        this(message, null);
+    }
+
+    /** The same, with the exception that showed it. */
     public UnavailableException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }

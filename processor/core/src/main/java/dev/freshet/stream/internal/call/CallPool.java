@@ -15,9 +15,12 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The threads on which one operator calls, in one JVM. There is one for each call that may be in flight, so that is the limit. */
 final class CallPool implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CallPool.class);
     private static final long FIRST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 10_000;
 
@@ -28,6 +31,8 @@ final class CallPool implements AutoCloseable {
     private final ScheduledThreadPoolExecutor clock;
     /** Tries that have been given up, and have not returned. */
     private final AtomicInteger overdue = new AtomicInteger();
+
+    private long nextWarning = System.nanoTime();
 
     CallPool(CallLimits limits) {
         this.limits = limits;
@@ -62,6 +67,19 @@ final class CallPool implements AutoCloseable {
             return work.get();
         } finally {
             call.startAlarm();
+        }
+    }
+
+    /** At most once a minute. The exception's message may hold a record or a secret, so only its class is logged. */
+    synchronized void warnOfFailedRecord(Throwable failure) {
+        long now = System.nanoTime();
+        if (now - nextWarning >= 0) {
+            nextWarning = now + TimeUnit.MINUTES.toNanos(1);
+            LOG.warn(
+                    "A record's call in '{}' has failed for good with {}, and goes on as a failed attempt. If the whole service is"
+                            + " down, throw UnavailableException to make the job wait. freshet_call_failures_total counts such records.",
+                    limits.operator(),
+                    failure.getClass().getName());
         }
     }
 

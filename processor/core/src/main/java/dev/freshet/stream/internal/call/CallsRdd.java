@@ -120,11 +120,9 @@ final class CallsRdd<T extends @Nullable Object, U extends @Nullable Object, A> 
             while (!ended.tryAcquire(LOOK_MILLIS, TimeUnit.MILLISECONDS)) {
                 stuckFor = pool.isStuck() ? stuckFor + LOOK_MILLIS : 0;
                 if (stuckFor >= patience) {
-                    throw new UnavailableException(
-                            "All calls of " + origin().callSite()
-                                    + " have timed out, and do not return when interrupted."
-                                    + " Give the client a timeout of its own.",
-                            null);
+                    throw new UnavailableException("All calls of " + origin().callSite()
+                            + " have timed out, and do not return when interrupted."
+                            + " Give the client a timeout of its own.");
                 }
             }
             unfinished--;
@@ -142,6 +140,7 @@ final class CallsRdd<T extends @Nullable Object, U extends @Nullable Object, A> 
                     throw origin().failure((Exception) failure);
                 }
                 work.counters().gaveUp().increment();
+                pool.warnOfFailedRecord(failure);
                 return work.failure().call(call.record(), failure.toString());
             }
         }

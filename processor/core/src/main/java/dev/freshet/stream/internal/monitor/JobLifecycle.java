@@ -5,11 +5,15 @@ import dev.freshet.stream.internal.graph.Graph;
 import dev.freshet.stream.internal.graph.SourceNode;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A job's name, phase and health. The job's threads say what happens, and any thread may ask. */
 public final class JobLifecycle {
     /** The problem is the cause of a health that is not good, and otherwise empty. */
     public record Condition(Health health, String problem) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(JobLifecycle.class);
 
     /** A job that commits has no outage, even if one question to its brokers is slow. */
     private static final long RECENT_MILLIS = 5000;
@@ -59,14 +63,26 @@ public final class JobLifecycle {
 
     /** The job has committed a batch. */
     void committed() {
-        problem = "";
+        endOutage();
         committedAt = services.now();
     }
 
     /** The job has found nothing to read. While input waits, that only means that none is fetched yet. */
     void idle() {
-        if (!problem.isEmpty() && sources.stream().allMatch(source -> source.lag() == 0 && !source.isUnanswered())) {
+        if (hasOutage() && sources.stream().allMatch(source -> source.lag() == 0 && !source.isUnanswered())) {
+            endOutage();
+        }
+    }
+
+    /** Whether the job has met an outage, and has not got past it. */
+    public boolean hasOutage() {
+        return !problem.isEmpty();
+    }
+
+    private void endOutage() {
+        if (hasOutage()) {
             problem = "";
+            LOG.info("Job '{}' is running again", name);
         }
     }
 

@@ -273,7 +273,9 @@ public final class Driver implements AutoCloseable {
         hasRun = true;
         lifecycle.stalls().stepped();
         lifecycle.setPhase(JobStatus.Phase.RUNNING);
-        LOG.info("Job '{}' is running, after batch {}", lifecycle.name(), loop.batch());
+        if (!lifecycle.hasOutage()) {
+            LOG.info("Job '{}' is running, after batch {}", lifecycle.name(), loop.batch());
+        }
         return loop;
     }
 
@@ -295,6 +297,9 @@ public final class Driver implements AutoCloseable {
                         && recovery != null
                         && recovery.isFirstStart()
                         && !Causes.include(failure, FencedException.class));
+        if (!lifecycle.hasOutage()) {
+            retries.logNextFailure();
+        }
         // What follows may itself wait for whatever is away.
         Failures.outage(failure)
                 .ifPresent(cause -> lifecycle.setPhase(JobStatus.Phase.RECOVERING, String.valueOf(cause.getMessage())));

@@ -36,6 +36,11 @@ final class Retries {
         }
     }
 
+    /** A new outage is logged at once, however soon after the last one it comes. */
+    void logNextFailure() {
+        nextLog = Long.MIN_VALUE;
+    }
+
     long notBefore() {
         return notBefore;
     }
